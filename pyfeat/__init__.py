@@ -1,0 +1,1 @@
+"""Audio to vectors: corpora, archives, the front end, GMMs and i-vectors."""

@@ -1,0 +1,1 @@
+"""Corpora: data directories, labels and speaker-disjoint sets."""

@@ -1,0 +1,148 @@
+"""Kaldi data directories: wav.scp, utt2spk, optional segments, and a table per trait."""
+
+import math
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from pyfeat.audio import Clip
+from pyfeat.corpus.tables import one_word, read_table, required, write_table
+from pyfeat.corpus.traits import Label, Labels, label_parser
+from pyfeat.errors import UserError, some
+
+
+@dataclass(frozen=True)
+class DataDir:
+    speakers: Mapping[str, str]  # by utterance, in byte order
+    recordings: Mapping[str, str]  # wav.scp
+    segments: Mapping[str, tuple[str, float, float]]  # empty if each recording is one utterance
+    labels: Labels
+
+    def clip(self, utt: str) -> Clip:
+        recording, start, end = self.segments.get(utt, (utt, 0.0, -1.0))
+        source = self.recordings[recording]
+        return Clip(source.removesuffix("|"), source.endswith("|"), start, end)
+
+    def files(self) -> list[str]:
+        return [source for source in self.recordings.values() if not source.endswith("|")]
+
+    def of_speakers(self, speakers: Collection[str]) -> "DataDir":
+        kept = {utt: speaker for utt, speaker in self.speakers.items() if speaker in speakers}
+        segments = {utt: span for utt, span in self.segments.items() if utt in kept}
+        recordings = {span[0] for span in segments.values()} or set(kept)
+        return DataDir(
+            kept,
+            {name: self.recordings[name] for name in sorted(recordings)},
+            segments,
+            {
+                trait: {utt: label for utt, label in labels.items() if utt in kept}
+                for trait, labels in self.labels.items()
+            },
+        )
+
+
+class Corpus(NamedTuple):
+    """What an importer finds: train and any other sets, and every table that it looked for."""
+
+    sets: Mapping[str, DataDir]
+    tables: Sequence[Path]
+
+
+def read_corpus(root: Path, folders: Mapping[str, Path], traits: Sequence[str]) -> Corpus:
+    """Data directories by set; all but train may be absent."""
+    labels = [f"{level}2{trait}" for trait in traits for level in ("spk", "utt")]
+    names = ("wav.scp", "utt2spk", "segments", *labels)
+    sets = {
+        name: read_data_dir(folder, traits, [folder, root, root.parent, root.parent.parent])
+        for name, folder in folders.items()
+        if name == "train" or folder.is_dir()
+    }
+    return Corpus(sets, [folder / name for folder in folders.values() for name in names])
+
+
+def read_data_dir(folder: Path, traits: Sequence[str], roots: Sequence[Path] = ()) -> DataDir:
+    """Read and check the tables. Relative audio paths start at the first root that has them."""
+    speakers = dict(sorted(read_table(folder / "utt2spk", one_word).items()))
+    recordings = read_table(folder / "wav.scp", required)
+    segments = {}
+    if (folder / "segments").exists():
+        segments = read_table(folder / "segments", _segment)
+        _require_same_ids(folder, "segments", segments, speakers)
+        if unknown := {span[0] for span in segments.values()} - set(recordings):
+            raise UserError(f"{folder}: segments names {some(unknown)}, which wav.scp lacks")
+    else:
+        _require_same_ids(folder, "wav.scp", recordings, speakers)
+    labels = {trait: _read_labels(folder, trait, speakers) for trait in traits}
+    return DataDir(speakers, _absolute(recordings, [*roots, Path.cwd()]), segments, labels)
+
+
+def write_data_dir(folder: Path, data: DataDir) -> None:
+    utterances: dict[str, list[str]] = {}
+    for utt, speaker in data.speakers.items():
+        utterances.setdefault(speaker, []).append(utt)
+    write_table(folder / "wav.scp", data.recordings)
+    write_table(folder / "utt2spk", data.speakers)
+    write_table(folder / "spk2utt", {name: " ".join(utts) for name, utts in utterances.items()})
+    if data.segments:
+        spans = {utt: " ".join(map(str, span)) for utt, span in data.segments.items()}
+        write_table(folder / "segments", spans)
+    for trait, labels in data.labels.items():
+        texts = {utt: _label_text(label) for utt, label in labels.items()}
+        per_speaker = {data.speakers[utt]: text for utt, text in texts.items()}
+        if any(texts.get(utt) != per_speaker.get(name) for utt, name in data.speakers.items()):
+            write_table(folder / f"utt2{trait}", texts)
+        elif per_speaker:
+            write_table(folder / f"spk2{trait}", per_speaker)
+
+
+def _label_text(label: Label) -> str:
+    return label if isinstance(label, str) else repr(label).removesuffix(".0")
+
+
+def _segment(text: str) -> tuple[str, float, float]:
+    fields = text.split()
+    if len(fields) != 3:
+        raise ValueError("expected an utterance, a recording, a start and an end")
+    start, end = (float(field.replace(",", ".")) for field in fields[1:])
+    if not (0 <= start < math.inf and (start < end < math.inf or end == -1)):
+        raise ValueError("the end must follow the start, or be -1")
+    return fields[0], start, end
+
+
+def _require_same_ids(folder: Path, name: str, ids: Iterable[str], utts: Iterable[str]) -> None:
+    if extra := set(ids) - set(utts):
+        raise UserError(f"{folder}: {name} has {some(extra)}, which utt2spk lacks; add or remove")
+    if extra := set(utts) - set(ids):
+        raise UserError(f"{folder}: utt2spk has {some(extra)}, which {name} lacks; add or remove")
+
+
+def _read_labels(folder: Path, trait: str, speakers: Mapping[str, str]) -> dict[str, Label]:
+    """Labels by utterance. A row of utt2TRAIT wins over its speaker's in spk2TRAIT."""
+    labels: dict[str, Label] = {}
+    for level, keys in (("spk", speakers), ("utt", {utt: utt for utt in speakers})):
+        path = folder / f"{level}2{trait}"
+        if not path.exists():
+            continue
+        table = read_table(path, label_parser(trait))
+        # Spare rows alone, or missing rows alone, are harmless; both mean misspelled ids.
+        spare, missing = set(table) - set(keys.values()), set(keys.values()) - set(table)
+        if spare and missing:
+            raise UserError(
+                f"{path} has {some(spare)}, unknown to utt2spk, and lacks {some(missing)}; "
+                "spell the ids as utt2spk does, with any leading zeros"
+            )
+        labels |= {utt: label for utt, key in keys.items() if (label := table.get(key)) is not None}
+    return labels
+
+
+def _absolute(recordings: Mapping[str, str], roots: Sequence[Path]) -> dict[str, str]:
+    relative = {
+        name: source
+        for name, source in recordings.items()
+        if not source.endswith("|") and not os.path.isabs(source)
+    }
+    holding = (root for root in roots if any((root / path).exists() for path in relative.values()))
+    root = next(holding, roots[0]).absolute()
+    return {**recordings, **{name: os.path.join(root, path) for name, path in relative.items()}}

@@ -1,0 +1,51 @@
+"""Kaldi's text tables: a key, white space, and the rest of the line."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from pyfeat.errors import UserError
+from pyfeat.files import write_text
+
+Value = TypeVar("Value")
+
+
+def read_table(path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
+    """Read rows in any order. `parse` raises ValueError, with the remedy, for a wrong value."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise UserError(f"{path} is missing") from None
+    except UnicodeDecodeError:
+        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    table: dict[str, Value] = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
+        key, *rest = line.split(None, 1)
+        try:
+            if not rest and ("," in key or ";" in key):
+                raise ValueError("put a space or a tab, not a comma or semicolon, after the id")
+            value = parse("".join(rest).strip())
+            if table.setdefault(key, value) != value:
+                raise ValueError(f"{key} has another value further up; keep one of them")
+        except ValueError as error:
+            raise UserError(f"{path}, line {number} ({line.strip()[:60]!r}): {error}") from None
+    return table
+
+
+def write_table(path: Path, table: Mapping[str, object]) -> None:
+    """Write in byte order, as Kaldi requires."""
+    write_text(path, "".join(f"{key} {table[key]}\n" for key in sorted(table)))
+
+
+def required(text: str) -> str:
+    if not text:
+        raise ValueError("nothing follows the id")
+    return text
+
+
+def one_word(text: str) -> str:
+    if len(required(text).split()) > 1:
+        raise ValueError("expected two columns, and ids without spaces")
+    return text

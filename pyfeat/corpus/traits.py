@@ -1,0 +1,136 @@
+"""Traits: how labels are spelled, and what follows from an age.
+
+This is the one module that knows particular traits. Everything else sees classes and numbers.
+"""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import TypeAlias
+
+from pyfeat.schema import Schema
+
+Label: TypeAlias = str | float
+Labels: TypeAlias = Mapping[str, Mapping[str, Label]]  # by trait, then by utterance
+
+GENDER, AGE, AGE_GROUP, MINOR = "gender", "age", "age_group", "minor"
+ADULT_AGE = 18
+MAX_AGE = 120
+
+_NO_LABEL = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
+_GENDERS: dict[str, str | None] = {
+    **dict.fromkeys(["f", "female", "girl", "woman", "female_feminine"], "f"),
+    **dict.fromkeys(["m", "male", "boy", "man", "male_masculine"], "m"),
+    **dict.fromkeys(["other", "non-binary", "nonbinary"]),
+}
+
+
+class Trait(Schema):
+    """A number if it has no classes. A derived trait cuts its `source` into spans of years."""
+
+    name: str
+    classes: tuple[str, ...] = ()
+    source: str | None = None
+    spans: tuple[tuple[int, int], ...] = ()  # per class: first and last completed year
+    whole_years: bool = True  # whether the source is labelled in completed years
+
+    def class_of_label(self, years: float) -> str | None:
+        inside = (first <= math.floor(years) <= last for first, last in self.spans)
+        return next((name for name, hit in zip(self.classes, inside, strict=True) if hit), None)
+
+    def class_of_estimate(self, years: float) -> int:
+        """The index of the nearest class. An estimate of completed years is rounded first."""
+        year = round(years) if self.whole_years else math.floor(years)
+        distances = [max(first - year, year - last, 0) for first, last in self.spans]
+        return distances.index(min(distances))
+
+
+def label_parser(trait: str) -> Callable[[str], Label | None]:
+    parse = {GENDER: _gender, AGE: _age}.get(trait, str)
+    return lambda text: None if text.lower() in _NO_LABEL else parse(text.lower())
+
+
+def _gender(text: str) -> str | None:
+    if text not in _GENDERS:
+        raise ValueError("a gender is m or f, or empty if unknown")
+    return _GENDERS[text]
+
+
+def _age(text: str) -> float:
+    if (
+        re.fullmatch(r"\d+([.,]\d*)?", text)
+        and 0 < (age := float(text.replace(",", "."))) < MAX_AGE
+    ):
+        return age
+    raise ValueError(f"an age is in years, above 0 and below {MAX_AGE}, or empty if unknown")
+
+
+def parse_groups(groups: Sequence[str]) -> dict[str, tuple[int, int]]:
+    """Name and span of each age group, youngest first, from `9to12`, `9-12`, `18plus` or `18+`."""
+    spans = []
+    for group in groups:
+        match = re.fullmatch(r"(\d+)\s*(?:(?:to|-|\u2013)\s*(\d+)|plus|\+)", group.lower())
+        if not match or int(match[1]) > int(match[2] or MAX_AGE):
+            raise ValueError(f"{group!r} is no age group; write it like 9to12 or 18plus")
+        spans.append((int(match[1]), int(match[2] or MAX_AGE)))
+    spans.sort()
+    if any(older[0] <= younger[1] for younger, older in pairwise(spans)):
+        raise ValueError("age groups must not overlap")
+    return {f"{a}plus" if b == MAX_AGE else f"{a}to{b}": (a, b) for a, b in spans}
+
+
+def merged_labels(parts: Iterable[Labels]) -> Labels:
+    merged: dict[str, dict[str, Label]] = {}
+    for part in parts:
+        for trait, labels in part.items():
+            merged.setdefault(trait, {}).update(labels)
+    return merged
+
+
+def describe_traits(labels: Labels, age_groups: Sequence[str]) -> dict[str, Trait]:
+    """The traits that have labels, and those derived from them."""
+    traits = {}
+    for name, values in labels.items():
+        if not values:
+            continue
+        if name != AGE:
+            traits[name] = Trait(name=name, classes=tuple(sorted(map(str, set(values.values())))))
+            continue
+        traits[AGE] = Trait(name=AGE)
+        minor = {"yes": (0, ADULT_AGE - 1), "no": (ADULT_AGE, MAX_AGE)}
+        for derived, spans in ((AGE_GROUP, parse_groups(age_groups)), (MINOR, minor)):
+            traits[derived] = Trait(
+                name=derived,
+                classes=tuple(spans),
+                source=AGE,
+                spans=tuple(spans.values()),
+                whole_years=all(float(age).is_integer() for age in values.values()),
+            )
+    return traits
+
+
+def with_derived(labels: Labels, traits: Mapping[str, Trait]) -> Labels:
+    """Labels for every trait. An age in no group has no `age_group`."""
+    complete: dict[str, Mapping[str, Label]] = {}
+    for name, trait in traits.items():
+        values = labels.get(trait.source or name, {})
+        if trait.source:
+            classes = {value: trait.class_of_label(float(value)) for value in set(values.values())}
+            values = {utt: found for utt, value in values.items() if (found := classes[value])}
+        complete[name] = values
+    return complete
+
+
+def subsets(labels: Labels) -> dict[str, set[str]]:
+    """The utterances of each part of a set that is scored by itself."""
+    parts = {
+        "minors": (MINOR, "yes"),
+        "adults": (MINOR, "no"),
+        "m": (GENDER, "m"),
+        "f": (GENDER, "f"),
+    }
+    return {
+        part: {utt for utt, label in labels.get(trait, {}).items() if label == wanted}
+        for part, (trait, wanted) in parts.items()
+    }

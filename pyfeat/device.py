@@ -1,0 +1,115 @@
+"""Where matrix products run: numpy on the CPU, torch on a GPU.
+
+Numerical code uses only what the two libraries share, through `Device.xp`, and so is written
+once. On the CPU, work is cut into cache-sized tiles that threads take in turn, each on a
+single-threaded BLAS: the steps between products then run in parallel too, and results do not
+depend on the number of threads.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from types import ModuleType
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from pyfeat.errors import UserError
+from pyfeat.memory import free_host_bytes
+
+Array: TypeAlias = Any  # a numpy array or a torch tensor
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+GPU_TILE_FACTOR = 32
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def slices(total: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
+
+
+def batches(items: Iterable[Item], size: int, weigh: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """Consecutive items, until their weights add up to `size`."""
+    batch: list[Item] = []
+    weight = 0
+    for item in items:
+        batch.append(item)
+        weight += weigh(item)
+        if weight >= size:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch
+
+
+class Device:
+    def __init__(self, name: str = "cpu", threads: int | None = None, xp: ModuleType = np) -> None:
+        self.name, self.xp = name, xp
+        self.threads = threads or usable_cores()
+        self._pool = ThreadPoolExecutor(self.threads)
+        self._blas = ThreadpoolController()
+
+    @classmethod
+    def named(cls, name: str, threads: int | None = None) -> "Device":
+        if name == "cpu":
+            return cls(name, threads)
+        import torch
+
+        if not torch.cuda.is_available():
+            raise UserError(f"device={name}, but torch finds no GPU here; use --set device=cpu")
+        return cls(name, 1, torch)
+
+    def put(self, array: np.ndarray) -> Array:
+        """`array` on this device, in float32; on the CPU, without a copy where possible."""
+        return self.xp.asarray(np.asarray(array, np.float32), device=self.name)
+
+    def indices(self, array: np.ndarray) -> Array:
+        return self.xp.asarray(array, device=self.name)
+
+    def get(self, array: Array) -> np.ndarray:
+        return np.asarray(array if self.xp is np else array.cpu().numpy())
+
+    def empty(self, *shape: int) -> Array:
+        return self.xp.empty(shape, dtype=self.xp.float32, device=self.name)
+
+    def zeros(self, *shape: int) -> Array:
+        return self.xp.zeros(shape, dtype=self.xp.float32, device=self.name)
+
+    def largest(self, rows: Array, count: int) -> np.ndarray:
+        """Where each row's `count` largest values are, in no order."""
+        if self.xp is np:
+            return np.argpartition(rows, -count, axis=1)[:, -count:].copy()
+        return self.get(rows.topk(count, sorted=False).indices)
+
+    def tiles(self, total: int, cpu_size: int) -> list[slice]:
+        return slices(total, cpu_size * (1 if self.name == "cpu" else GPU_TILE_FACTOR))
+
+    def stream(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """`work` on every item, in parallel and in order, with few items in memory at once.
+
+        `work` must not use this device's threads itself.
+        """
+        with self._blas.limit(limits=1, user_api="blas"):
+            running: deque[Future[Result]] = deque()
+            for item in items:
+                running.append(self._pool.submit(work, item))
+                if len(running) > self.threads:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+
+    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """As `stream`, for items and results that are small."""
+        with self._blas.limit(limits=1, user_api="blas"):
+            return list(self._pool.map(work, items))
+
+    def free_bytes(self) -> int:
+        if self.name != "cpu":
+            return int(self.xp.cuda.mem_get_info(self.name)[0])
+        return free_host_bytes()

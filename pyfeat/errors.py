@@ -1,0 +1,20 @@
+"""The error that users see."""
+
+from collections.abc import Iterable
+
+
+class UserError(Exception):
+    """A fault that the user can mend, shown as its message alone."""
+
+
+def some(names: Iterable[str], most: int = 3) -> str:
+    """The first few names, for a message."""
+    ordered = sorted(names)
+    rest = f" and {len(ordered) - most} more" if len(ordered) > most else ""
+    return ", ".join(ordered[:most]) + rest
+
+
+def describe_error(error: UserError | OSError) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

@@ -1,0 +1,1 @@
+"""Samples to frames: MFCCs, voice activity, deltas and mean normalisation."""

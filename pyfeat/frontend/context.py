@@ -1,0 +1,34 @@
+"""What a frame takes from its neighbours: Kaldi's deltas and sliding mean normalisation."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+
+def add_deltas(features: np.ndarray, order: int, window: int) -> np.ndarray:
+    """Static columns, then each order of deltas; the first and last frames repeat at the edges."""
+    reach = order * window
+    padded = features[np.arange(-reach, len(features) + reach).clip(0, len(features) - 1)]
+    neighbours = sliding_window_view(padded, 2 * reach + 1, axis=0).mT
+    return np.asarray(_delta_kernels(order, window) @ neighbours).reshape(len(features), -1)
+
+
+@cache
+def _delta_kernels(order: int, window: int) -> np.ndarray:
+    steps = np.arange(-window, window + 1)
+    kernels = [np.ones(1)]
+    for _ in range(order):
+        kernels.append(np.convolve(kernels[-1], steps / np.square(steps).sum()))
+    padded = [np.pad(kernel, order * window - len(kernel) // 2) for kernel in kernels]
+    return np.array(padded, np.float32)
+
+
+def subtract_sliding_mean(features: np.ndarray, window: int) -> np.ndarray:
+    """Subtract the mean of a centred window, which slides to stay inside the utterance."""
+    count = len(features)
+    window = min(window, count)
+    # A window's sum is the one before it, plus the frame that enters, less the one that leaves.
+    changes = np.vstack([features[:window].sum(axis=0), features[window:] - features[:-window]])
+    means = (np.cumsum(changes, axis=0, dtype=np.float64) / window).astype(np.float32)
+    return np.asarray(features - means[(np.arange(count) - window // 2).clip(0, count - window)])

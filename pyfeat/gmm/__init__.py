@@ -1,0 +1,1 @@
+"""Gaussian mixtures and the training of a UBM."""

@@ -1,0 +1,1 @@
+"""Kaldi's total-variability model as batched matrix products."""

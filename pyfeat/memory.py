@@ -1,0 +1,31 @@
+"""How much memory this process may still take."""
+
+import resource
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+
+def free_host_bytes() -> int:
+    limits = [int(psutil.virtual_memory().available), *cgroup_limits()]
+    address_space = resource.getrlimit(resource.RLIMIT_AS)[0]
+    if address_space != resource.RLIM_INFINITY:
+        limits.append(address_space - psutil.Process().memory_info().vms)
+    return min(limits)
+
+
+def cgroup_limits(
+    membership: Path = Path("/proc/self/cgroup"), mount: Path = Path("/sys/fs/cgroup")
+) -> Iterator[int]:
+    """The limits of a container or a batch job, which the machine's free memory does not show."""
+    for line in membership.read_text().splitlines() if membership.exists() else []:
+        _, controllers, path = line.split(":", 2)
+        if controllers not in ("", "memory"):
+            continue
+        group = Path(path.lstrip("/"))
+        for level in (group, *group.parents):
+            name = "memory.limit_in_bytes" if controllers else "memory.max"
+            limit = mount / controllers / level / name
+            if limit.exists() and (text := limit.read_text().strip()).isdigit():
+                yield int(text)
