@@ -1,0 +1,33 @@
+# Every setting, with its default. A recipe's recipe.yaml overrides these, and --set KEY=VALUE
+# overrides both: --set ubm.gaussians=512
+
+importer: kaldi_dirs      # the script in local/ that reads the corpus
+download_url: null        # where the importer fetches the corpus when there is no --corpus
+synthetic: false          # true marks scores and models as saying nothing about people
+traits: [gender, age]     # the spk2NAME or utt2NAME tables to learn
+age_groups: [0to8, 9to12, 13to17, 18plus]   # the thesis's are 9to12, 13to14, 15to19
+max_unreadable: 0.05      # the share of a set's recordings that may be unreadable
+
+split:                    # for sets that the corpus does not bring itself
+  test: 0.2               # share of all speakers
+  dev: 0.2                # share of the speakers outside test
+  seed: 0
+
+frontend:
+  preset: null            # a file in conf/frontends/, by default thesis; its keys can be set here
+
+ubm:
+  gaussians: null         # by default a power of two that fits the corpus, up to 2048
+  covariance: diag        # or full
+  kaldi_file: null        # a final.dubm or final.ubm to use instead of training one
+
+ivector:
+  dim: null               # by default 600, or fewer on a small corpus
+  passes: 5
+  kaldi_file: null        # a final.ie to use instead of training one
+
+systems: [baseline, ivector_dnn_gender, ivector_dnn_age]
+system: {}                # changes to systems' files: system.ivector_dnn_age.training.epochs=10
+
+device: cpu               # or cuda
+seed: 0

@@ -1,0 +1,14 @@
+# dnn_2 of Piel (2018), appendix V. It estimates years, from which the groups follow.
+kind: network
+inputs: [ivector]
+targets: [age]
+layers:
+  - {dense: 2000, activation: relu, dropout: 0.7}
+  - {dense: 1000, activation: relu, dropout: 0.4}
+  - {dense: 100, activation: sigmoid}
+training:
+  optimiser: sgd
+  learning_rate: 0.01
+  batch_size: 32
+  epochs: 100
+  patience: 15

@@ -1,0 +1,19 @@
+"""Kaldi data directories: one to split, or a folder with train and, optionally, dev and test."""
+
+from pathlib import Path
+
+from pyfeat.corpus.datadir import Corpus, read_corpus
+from pyfeat.corpus.sets import SETS
+from pyfeat.errors import UserError
+from pynnet.recipe.settings import Settings
+
+
+def import_corpus(settings: Settings, own_folder: Path) -> Corpus:
+    root = settings.corpus
+    if not root:
+        raise UserError("this recipe needs --corpus PATH")
+    if (root / "train").is_dir():
+        return read_corpus(root, {name: root / name for name in SETS}, settings.traits)
+    if not (root / "wav.scp").exists():
+        raise UserError(f"{root} is no Kaldi data directory (no wav.scp), and holds no train/")
+    return read_corpus(root, {"train": root}, settings.traits)

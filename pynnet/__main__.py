@@ -1,0 +1,5 @@
+import sys
+
+from pynnet.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""PyTorch networks built from YAML, and the one training loop."""

@@ -1,0 +1,41 @@
+"""model.json: what a model folder says about itself."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pyfeat.corpus.traits import Trait
+from pyfeat.errors import UserError
+from pyfeat.frontend.settings import FrontEnd
+from pyfeat.schema import Schema, checked
+
+MANIFEST_FILE = "model.json"
+EXTRACTOR_FILE = "final.ie"
+FORMAT_VERSION = 1
+
+
+class Manifest(Schema):
+    format_version: int = FORMAT_VERSION
+    name: str
+    synthetic: bool
+    frontend: FrontEnd
+    ubm_file: Literal["final.dubm", "final.ubm"]
+    traits: list[Trait]
+    systems: dict[str, Annotated[str, Field(pattern=r"^[^/\\.][^/\\]*$")]]  # by trait
+    seen: dict[str, list[float]]  # the values that each number took in training
+    margins: dict[str, tuple[float, float]]  # the middle 90% of truth less estimate, on dev
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST_FILE
+        if not path.is_file():
+            raise UserError(f"{folder} is not a model folder; a run leaves one in WORK/exp/model")
+        try:
+            values = json.loads(path.read_bytes())
+            if values["format_version"] > FORMAT_VERSION:
+                raise UserError(f"{folder} was made by a newer voxage; upgrade this one")
+        except (ValueError, KeyError, TypeError):
+            raise UserError(f"{path} is damaged; copy or pack the model again") from None
+        return checked(cls, values, path)

@@ -1,0 +1,1 @@
+"""What the recipe's steps share: settings and the work folder."""

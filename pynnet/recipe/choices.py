@@ -1,0 +1,84 @@
+"""What a work folder remembers of the command lines that it was run with."""
+
+import json
+import os
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from pyfeat.errors import UserError
+from pyfeat.files import write_text
+from pyfeat.schema import Schema, checked, did_you_mean
+from pynnet.recipe.locations import RECIPES
+from pynnet.recipe.settings import RECIPE_FILE, Settings, resolve_settings
+
+CHOICES_FILE = "work.json"
+DEFAULT_RECIPE = "demo"
+
+
+class Choices(Schema):
+    format_version: Literal[1] = 1
+    recipe: str | None = None  # a name under egs/, or an absolute path
+    corpus: str | None = None
+    changes: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
+
+    @classmethod
+    def read(cls, work: Path) -> "Choices":
+        path = work / CHOICES_FILE
+        try:
+            values = json.loads(path.read_bytes())
+        except ValueError:
+            raise UserError(f"{path} is damaged; mend it, or use another --work") from None
+        return checked(cls, values, f"{path} is from a newer voxage, or damaged")
+
+    def write(self, work: Path) -> None:
+        write_text(work / CHOICES_FILE, self.model_dump_json(indent=2) + "\n")
+
+    def updated(self, corpus: str | None, assignments: Sequence[tuple[str, str]]) -> "Choices":
+        changes = dict(self.changes)
+        for key, value in assignments:
+            changes.pop(key, None)  # the latest goes last, and so wins
+            if value:
+                is_path = key.endswith(("_file", "corpus")) and value != "null"
+                changes[key] = absolute(value) if is_path else value
+        corpus = absolute(corpus) if corpus else self.corpus
+        return Choices(recipe=self.recipe, corpus=corpus, changes=changes)
+
+    def settings(self) -> Settings:
+        folder = recipe_folder(self.recipe) if self.recipe else None
+        return resolve_settings(folder, self.corpus, self.changes)
+
+    @property
+    def title(self) -> str:
+        return Path(self.recipe or self.corpus or "").name
+
+    def command(self) -> str:
+        """The command that gives this work folder, without the paths of this machine."""
+        words = ["./run.sh"]
+        words += ["--recipe", Path(self.recipe).name] if self.recipe else []
+        words += ["--corpus", "PATH"] if self.corpus else []
+        words += ["--work", "DIR"]
+        for key, value in self.changes.items():
+            words += ["--set", f"{key}={'PATH' if os.path.isabs(value) else value}"]
+        return shlex.join(words)
+
+
+def absolute(path: str) -> str:
+    return str(Path(path).expanduser().resolve())
+
+
+def recipe_folder(recipe: str) -> Path:
+    """The folder of a recipe's name or path. A bare name means the one under egs/, if there is one."""
+    for folder in [RECIPES / recipe] * (os.sep not in recipe) + [Path(recipe).expanduser()]:
+        if (folder / RECIPE_FILE).is_file():
+            return folder.resolve()
+    names = {path.parent.name for path in RECIPES.glob(f"*/{RECIPE_FILE}")}
+    hint = did_you_mean(recipe, names) or f"; there are {', '.join(sorted(names))}"
+    raise UserError(f"{recipe} is no recipe, nor a folder with a {RECIPE_FILE}{hint}")
+
+
+def recipe_name(recipe: str) -> str:
+    """Recipes under egs/ are remembered by name, so that the checkout may move."""
+    folder = recipe_folder(recipe)
+    return folder.name if folder.parent == RECIPES else str(folder)

@@ -1,0 +1,1 @@
+"""Metrics with intervals over speakers, and the tables that show them."""

@@ -1,0 +1,57 @@
+"""The rows of results.tsv for one system on one set."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+
+import numpy as np
+
+from pyfeat.corpus.traits import Labels, Trait, subsets
+from pynnet.scoring.bootstrap import Bootstrap
+from pynnet.scoring.metrics import metrics
+from pynnet.systems.answers import Answers
+from pynnet.systems.contract import Examples
+
+COLUMNS = ("system", "set", "subset", "trait", "metric", "value", "low", "high")
+DECIMALS = 4
+
+
+def score_rows(
+    answers: Answers, labels: Labels, traits: Mapping[str, Trait]
+) -> Iterator[dict[str, object]]:
+    utts = list(answers.speakers)
+    speakers = np.array(list(answers.speakers.values()))
+    parts = {"all": set(utts), **subsets(labels)}
+    members = {part: np.array([utt in inside for utt in utts]) for part, inside in parts.items()}
+    for name, estimates in answers.estimates.items():
+        trait = traits[name]
+        truth = Examples(utts, {}, labels=labels).truth(trait)
+        known = ~np.isnan(truth)
+        if not known.any():
+            continue
+        found = metrics(trait, estimates[known], truth[known])
+        scored = {
+            part: ({key: m.on(inside[known]) for key, m in found.items()}, speakers[known & inside])
+            for part, inside in members.items()
+            if (known & inside).any()
+        }
+        *pooled, pooled_speakers = _by_speaker(estimates[known], truth[known], speakers[known])
+        scored["by_speaker"] = metrics(trait, *pooled), pooled_speakers
+        for part, (part_metrics, part_speakers) in scored.items():
+            bootstrap = Bootstrap(part_speakers)
+            for key, metric in part_metrics.items():
+                figures = {
+                    k: round(v, DECIMALS) for k, v in asdict(bootstrap.interval(metric)).items()
+                }
+                yield {"subset": part, "trait": name, "metric": key, **figures}
+
+
+def _by_speaker(
+    estimates: np.ndarray, truth: np.ndarray, speakers: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean answer per speaker; a speaker recorded at several ages counts once per label."""
+    keys = np.column_stack([np.unique(speakers, return_inverse=True)[1], truth])
+    _, first, group = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    sums, counts = np.zeros((2, len(first), *estimates.shape[1:]))
+    np.add.at(sums, group, np.nan_to_num(estimates))
+    np.add.at(counts, group, ~np.isnan(estimates))
+    return sums / np.where(counts, counts, np.nan), truth[first], speakers[first]

@@ -1,0 +1,64 @@
+"""results.tsv for people: a short table for the terminal, and a page of Markdown."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from pynnet.text_tables import aligned, markdown
+
+Rows: TypeAlias = Sequence[Mapping[str, str]]
+
+SYNTHETIC = (
+    "These voices are synthetic: the figures show that the recipe runs, not how it does on people."
+)
+LEGEND = (
+    "Accuracy and UAR (unweighted average recall) are in percent, MAE (mean absolute error) in the "
+    "trait's own unit, with 95% intervals over speakers. An utterance without an answer counts as "
+    "wrong. Epochs and `best` are chosen on dev, so dev figures are hopeful. "
+    "Nothing is chosen on test."
+)
+
+
+def terminal_summary(rows: Rows, synthetic: bool) -> str:
+    table = aligned(_table(rows, "test", "all", ("accuracy", "mae")))
+    return f"Test speakers, with 95% intervals:\n{table}" + f"{SYNTHETIC}\n" * synthetic
+
+
+def results_page(rows: Rows, title: str, command: str, about: str, synthetic: bool) -> str:
+    parts = [
+        f"# {title}\n",
+        f"Generated from `exp/results.tsv` by:\n\n    {command}\n",
+        f"{about}\n",
+    ]
+    return "\n".join(
+        [*parts, *[f"{SYNTHETIC}\n"] * synthetic, result_tables(rows, ("test", "dev"))]
+    )
+
+
+def result_tables(rows: Rows, sets: Sequence[str]) -> str:
+    parts = [f"{LEGEND}\n"]
+    for name in sets:
+        found = dict.fromkeys(row["subset"] for row in rows if row["set"] == name)
+        for subset in found if name == "test" else list(found)[:1]:
+            table = markdown(_table(rows, name, subset, ("accuracy", "uar", "mae")))
+            parts.append(f"## {name}: {subset}\n\n{table}")
+    return "\n".join(parts)
+
+
+def _table(rows: Rows, name: str, subset: str, metrics: Sequence[str]) -> list[list[str]]:
+    cells = {
+        (row["system"], f"{row['trait']} {row['metric']}"): _cell(row)
+        for row in rows
+        if (row["set"], row["subset"]) == (name, subset) and row["metric"] in metrics
+    }
+    systems, columns = (list(dict.fromkeys(key[axis] for key in cells)) for axis in (0, 1))
+    body = [
+        [system, *(cells.get((system, column), "") for column in columns)] for system in systems
+    ]
+    return [["system", *columns], *body]
+
+
+def _cell(row: Mapping[str, str]) -> str:
+    value, low, high = (float(row[key]) for key in ("value", "low", "high"))
+    if row["metric"] == "mae":
+        return f"{value:.2f} ({low:.2f}-{high:.2f})"
+    return f"{100 * value:.1f} ({100 * low:.1f}-{100 * high:.1f})"

@@ -1,0 +1,1 @@
+"""Systems: everything that is fitted on streams and predicts traits."""

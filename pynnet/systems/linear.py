@@ -1,0 +1,115 @@
+"""The baseline: centring, length normalisation, then LDA and cosine, or ridge for a number."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from pyfeat.corpus.traits import Trait
+from pyfeat.progress import log
+from pynnet.scoring.metrics import selection_error
+from pynnet.systems.contract import Arrays, Estimates, Examples, Fitting, length_normalised
+from pynnet.systems.softening import likeliest_scale, softmax
+from pynnet.systems.specs import LinearSpec
+
+SHRINKAGES = (0.9, 0.7, 0.5, 0.3, 0.1, 0.03)  # the share of the identity in the covariance
+FOLDS = 5
+
+
+def fit(spec: LinearSpec, targets: Sequence[Trait], fitting: Fitting) -> Arrays:
+    train = fitting.train
+    vectors = train.vectors(spec.inputs).astype(np.float64)
+    arrays = {"centre": vectors.mean(axis=0)}
+    vectors = length_normalised(vectors - arrays["centre"])
+    speakers = np.array([train.speakers[utt] for utt in train.utts])
+    for trait in targets:
+        truth = train.truth(trait)
+        known = ~np.isnan(truth)
+        model = _fit_trait(trait, vectors[known], truth[known], speakers[known])
+        arrays |= {f"{trait.name}.{name}": array for name, array in model.items()}
+    return arrays
+
+
+def load(
+    spec: LinearSpec, targets: Sequence[Trait], arrays: Arrays
+) -> Callable[[Examples], Estimates]:
+    def predict(examples: Examples) -> Estimates:
+        vectors = length_normalised(examples.vectors(spec.inputs) - arrays["centre"])
+        estimates = {}
+        for trait in targets:
+            prefix = f"{trait.name}."
+            model = {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+            scores = _scores(model, vectors)
+            estimates[trait.name] = softmax(model["scale"] * scores) if trait.classes else scores
+        return estimates
+
+    return predict
+
+
+def _fit_trait(
+    trait: Trait, vectors: np.ndarray, truth: np.ndarray, speakers: np.ndarray
+) -> Arrays:
+    """Shrinkage and the probabilities' scale come from folds of the training speakers."""
+    _, first, speaker_of = np.unique(speakers, return_index=True, return_inverse=True)
+    folds = (np.argsort(np.argsort(truth[first], kind="stable")) % FOLDS)[speaker_of]
+    shape = (len(truth), len(trait.classes)) if trait.classes else (len(truth),)
+    held_out = np.zeros((len(SHRINKAGES), *shape))
+    for fold in np.unique(folds):
+        inside = folds == fold
+        if not inside.all():
+            models = _models(trait, vectors[~inside], truth[~inside])
+            held_out[:, inside] = [_scores(model, vectors[inside]) for model in models]
+    best = int(np.argmin([selection_error(trait, scores, truth) for scores in held_out]))
+    log.info("%s: shrinkage %g", trait.name, SHRINKAGES[best])
+    model = list(_models(trait, vectors, truth))[best]
+    if trait.classes:
+        model["scale"] = np.array(likeliest_scale(held_out[best], truth.astype(int)))
+    return model
+
+
+def _models(trait: Trait, vectors: np.ndarray, truth: np.ndarray) -> Iterator[Arrays]:
+    """One model for each shrinkage."""
+    classes = truth.astype(int) if trait.classes else np.zeros(len(truth), int)
+    seen, rows = np.unique(classes, return_inverse=True)
+    means = np.array([vectors[classes == index].mean(axis=0) for index in seen])
+    residuals = vectors - means[rows]
+    variances, axes = np.linalg.eigh(residuals.T @ residuals / len(vectors))
+    # Halfway between the classes, so that a large class does not pull the boundary its way.
+    origin = means.mean(axis=0)
+    for shrinkage in SHRINKAGES:
+        shrunk = (1 - shrinkage) * variances + shrinkage * max(variances.mean(), 1e-12)
+        whiten = axes / np.sqrt(shrunk)
+        if not trait.classes:
+            slope = whiten @ ((truth - truth.mean()) @ residuals @ whiten) / len(vectors)
+            yield {
+                "origin": origin,
+                "projection": (1 - shrinkage) * slope,
+                "mean": np.array(truth.mean()),
+            }
+            continue
+        directions = np.linalg.svd((means - origin) @ whiten, full_matrices=False).Vh[
+            : len(seen) - 1
+        ]
+        projection = whiten @ directions.T
+        projected = _direction((vectors - origin) @ projection)
+        class_means = np.zeros((len(trait.classes), len(directions)))
+        class_means[seen] = _unit(
+            np.array([projected[rows == k].mean(axis=0) for k in range(len(seen))])
+        )
+        present = np.isin(np.arange(len(trait.classes)), seen)
+        yield {"origin": origin, "projection": projection, "means": class_means, "present": present}
+
+
+def _scores(model: Arrays, vectors: np.ndarray) -> np.ndarray:
+    projected = (vectors - model["origin"]) @ model["projection"]
+    if projected.ndim == 1:
+        return np.asarray(projected + model["mean"])
+    return np.where(model["present"], _direction(projected) @ model["means"].T, -np.inf)
+
+
+def _direction(projected: np.ndarray) -> np.ndarray:
+    """Two classes give one dimension, where every cosine is 1 or -1; so it keeps its length."""
+    return _unit(projected) if projected.shape[1] > 1 else projected
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))

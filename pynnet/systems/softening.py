@@ -1,0 +1,19 @@
+"""Probabilities from scores, by one scale, which never changes the answer."""
+
+import numpy as np
+
+SCALES = np.geomspace(0.01, 100, 161)
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    ratios = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(ratios / ratios.sum(axis=1, keepdims=True))
+
+
+def likeliest_scale(scores: np.ndarray, truth: np.ndarray) -> float:
+    """The scale under which the true classes are likeliest; `scores` come from unseen speakers."""
+    if not len(truth):
+        return 1.0
+    rows = np.arange(len(truth))
+    likelihoods = [np.log(softmax(scale * scores)[rows, truth] + 1e-6).sum() for scale in SCALES]
+    return float(SCALES[np.argmax(likelihoods)])

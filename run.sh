@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# Usage: ./run.sh [--recipe NAME|DIR] [--corpus PATH] [--work DIR] [--stage N] [--stop-stage N]
+#                 [--nj N] [--cmd local] [--systems LIST] [--set KEY=VALUE]...
+#
+#   --recipe      a folder under egs/, or any folder with a recipe.yaml (default: demo)
+#   --corpus      where the corpus is; without --recipe, Kaldi data directories
+#   --work        where everything is written (default: the recipe's folder)
+#   --stage       redo this stage and those after it; without it, only what is not up to date
+#   --stop-stage  the last stage to run
+#   --nj          cores to use (default: all)
+#   --systems     names from conf/systems/, or all, separated by commas
+#   --set         change a setting of conf/defaults.yaml; KEY= forgets the change
+#
+# Stages: 0 data, 1 features, 2 UBM, 3 extractor, 4 i-vectors, 5 baseline, 6 networks,
+#         7 the best system, 8 scores, 9 model folder.
+# A work folder remembers its recipe, corpus and settings. After a kill, give the same command.
+set -euo pipefail
+root=$(cd "$(dirname "$0")" && pwd)
+case " $* " in *" -h "* | *" --help "*) sed -n '2,/^set /s/^# \{0,1\}//p' "$0" && exit ;; esac
+# shellcheck source=path.sh
+. "$root/path.sh"
+
+# open_work.py checks the options, locks the work folder on descriptor 9, and comes back here.
+[ "${VOXAGE_LOCKED_BY:-}" = $$ ] || exec "$VOXAGE_PYTHON" "$root/steps/open_work.py" "$@"
+step() { "$VOXAGE_PYTHON" "$root/steps/run_step.py" "$VOXAGE_WORK" "$@" 9>&-; }
+
+step 0 prepare_data
+
+step 1 make_features
+step 1 join_features
+
+step 2 train_ubm
+
+step 3 collect_statistics
+step 3 train_extractor
+
+step 4 extract_ivectors
+
+step 5 train_system # classical systems
+step 6 train_system # networks
+step 7 choose_best
+
+step 8 score
+
+step 9 pack_model
+
+"$VOXAGE_PYTHON" "$root/steps/close_work.py" "$VOXAGE_WORK"

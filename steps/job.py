@@ -1,0 +1,47 @@
+"""The inside of a job: what its script is given, and how its faults reach the user."""
+
+import json
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pyfeat.device import Device
+from pyfeat.errors import UserError, describe_error
+from pyfeat.files import write_text
+from pyfeat.progress import log
+from pynnet.recipe.work import Work
+from runner.step import SOURCES_FILE
+
+
+@dataclass
+class Context:
+    work: Work
+    scratch: Path  # kept after a kill, removed when the step is done
+    threads: int
+    jobs: int
+    job: int  # from 1
+    system: str
+
+    @cached_property
+    def device(self) -> Device:
+        return Device.named(self.work.settings.device, self.threads)
+
+    def depends_on(self, files: Iterable[str | Path]) -> None:
+        """Have the step redone when one of these files changes, appears or goes."""
+        write_text(self.scratch / SOURCES_FILE, json.dumps(list(map(os.fspath, files))))
+
+
+def run_job(main: Callable[[Context], None]) -> None:
+    logging.basicConfig(format="%(message)s")
+    log.setLevel(logging.INFO)
+    work, scratch, threads, jobs, job, system = sys.argv[1:]
+    try:
+        main(Context(Work(Path(work)), Path(scratch), int(threads), int(jobs), int(job), system))
+    except (UserError, OSError) as error:
+        sys.exit(f"error: {' '.join(describe_error(error).splitlines())}")
+    except MemoryError:
+        sys.exit("error: out of memory; lower --nj, ubm.gaussians or ivector.dim")

@@ -1,0 +1,33 @@
+#!/usr/bin/env bash
+# Makes or updates .venv with the versions of conf/constraints.txt. Does nothing when it is current.
+# Usage: make_env.sh [EXTRA]      PYTHON names the interpreter (default: python3).
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+env=$root/.venv
+extra=${1:-}
+stamp=$env/installed${extra:+-$extra}
+wanted=$(echo "$root" | cat - "$root/setup.cfg" "$root/conf/constraints.txt")
+[ -x "$env/bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && exit
+
+python=${PYTHON:-python3}
+if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+  echo "error: voxage needs Python 3.11 or newer; name one with PYTHON=..." >&2
+  exit 1
+fi
+echo "Installing into $env; this takes a few minutes, once." >&2
+"$python" -m venv "$env"
+install() { "$env/bin/python" -m pip install --quiet "$@" >>"$env/install.log" 2>&1; }
+
+# On Linux, plain torch brings gigabytes of CUDA libraries. Without a GPU, prefer the CPU build.
+if [ "$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then
+  torch=$(grep '^torch==' "$root/conf/constraints.txt")+cpu
+  install --no-deps "$torch" ||
+    install --no-deps --index-url https://download.pytorch.org/whl/cpu "$torch" ||
+    echo "note: found no CPU build of torch; installing the larger default one" >&2
+fi
+if ! (cd "$root" && install --constraint conf/constraints.txt --editable ".${extra:+[$extra]}"); then
+  tail "$env/install.log" >&2
+  echo "error: the installation failed; see $env/install.log" >&2
+  exit 1
+fi
+echo "$wanted" | tee "$env/installed" >"$stamp"

@@ -1,0 +1,1 @@
+"""Runs steps: fingerprints, locks and local jobs, on the standard library alone."""

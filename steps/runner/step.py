@@ -1,0 +1,185 @@
+"""A step, as the STEP literal of its script declares it, and whether its output is up to date.
+
+version    raise it when the step's output changes
+reads      the settings that the output depends on
+after      the steps whose output it reads
+writes     its files and folders, which are cleared before it starts anew
+resumes    after a kill, keep its files and checkpoints instead of starting anew
+array      run as --nj jobs of one thread, not as one job of --nj threads
+each       "system": one step per chosen system, whose name replaces SYSTEM above
+"""
+
+import ast
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from runner.run import read_json, state_folder, write_whole
+
+SCRIPTS = Path(__file__).resolve().parents[1]
+SOURCES_FILE = "sources.json"  # where a job lists the files outside the work folder that it read
+
+
+@dataclass(frozen=True)
+class Step:
+    work: Path
+    script: Path
+    declared: dict[str, Any]
+    system: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"train_{self.system}" if self.system else self.script.stem
+
+    @property
+    def _key(self) -> str:
+        return f"{self.script.stem}.{self.system}" if self.system else self.script.stem
+
+    @property
+    def stamp_file(self) -> Path:
+        return state_folder(self.work) / "done" / f"{self._key}.json"
+
+    @property
+    def scratch(self) -> Path:
+        return state_folder(self.work) / "started" / self._key
+
+    def log(self, job: int) -> Path:
+        suffix = f".{job}" if self.declared.get("array") else ""
+        return self.work / "exp" / "log" / f"{self._key}{suffix}.log"
+
+    def _listed(self, what: str) -> list[str]:
+        return [item.replace("SYSTEM", self.system) for item in self.declared.get(what, [])]
+
+    def inputs(self) -> dict[str, Any]:
+        """All that the output depends on, apart from files outside the work folder."""
+        settings = read_json(self.work / "exp" / "settings.json")
+        inputs = {"version": self.declared["version"]}
+        for key in self.declared.get("reads", []):
+            parts = (part.replace("SYSTEM", self.system) for part in key.split("."))
+            inputs[key.replace("SYSTEM", self.system)] = reduce(dict.__getitem__, parts, settings)
+        for script in self._listed("after"):
+            for earlier in steps_of(self.work, script):
+                stamp = read_json(earlier.stamp_file) or {}
+                digests = {name: entry[-1] for name, entry in stamp.get("outputs", {}).items()}
+                identity = json.dumps([stamp.get("inputs"), stamp.get("sources_digest"), digests])
+                inputs[f"the output of {earlier.name}"] = hashlib.sha256(
+                    identity.encode()
+                ).hexdigest()
+        return inputs
+
+    def why_stale(self) -> str:
+        """Empty if the step is up to date."""
+        stamp = read_json(self.stamp_file)
+        if not stamp:
+            return "it has not finished"
+        if changed := _changed(stamp["inputs"], self.inputs()):
+            return f"{changed} has changed"
+        if changed := _changed(stamp["sources"], self._states(stamp["sources"])):
+            return f"{changed} has changed"
+        outputs = self._outputs(stamp["outputs"])
+        for name, entry in stamp["outputs"].items():
+            # Users may edit data directories and scp files; the steps that read them follow.
+            editable = name.startswith("data/") or name.endswith(".scp")
+            if name not in outputs or (outputs[name][-1] != entry[-1] and not editable):
+                return f"{name} is missing or damaged"
+        if outputs != stamp["outputs"]:
+            write_whole(self.stamp_file, json.dumps(stamp | {"outputs": outputs}))
+        return ""
+
+    def begin(self, stage: int) -> bool:
+        """Make the step ready to run. True if it carries on from an interrupted attempt."""
+        self.stamp_file.unlink(missing_ok=True)
+        marker, start = self.scratch / "step.json", {"stage": stage, "inputs": self.inputs()}
+        if read_json(marker) == start and self.declared.get("resumes"):
+            return True
+        for path in (self.scratch, *(self.work / name for name in self._listed("writes"))):
+            _remove(path)
+        write_whole(marker, json.dumps(start))
+        return False
+
+    def finish(self, stage: int, seconds: float, peak_mb: float) -> None:
+        sources = self._states(read_json(self.scratch / SOURCES_FILE) or [])
+        stamp = {
+            "stage": stage,
+            "step": self.name,
+            "seconds": round(seconds, 2),
+            "peak_mb": round(peak_mb),
+            "inputs": self.inputs(),
+            "sources_digest": hashlib.sha256(json.dumps(sources).encode()).hexdigest(),
+            "sources": sources,
+            "outputs": self._outputs({}),
+        }
+        # In this order, a kill in between redoes the step, and leaves no checkpoint to mistake.
+        _remove(self.scratch / "step.json")
+        write_whole(self.stamp_file, json.dumps(stamp))
+        _remove(self.scratch)
+
+    def _states(self, names: Any) -> dict[str, list[int] | None]:
+        """Size and time, by a name that stays the same if the work folder moves."""
+        inside = f"{self.work}{os.sep}"
+        return {name.removeprefix(inside): _state(os.path.join(inside, name)) for name in names}
+
+    def _outputs(self, known: dict[str, list[Any]]) -> dict[str, list[Any]]:
+        """Size, time and digest of each file; only files that were touched are read again."""
+        outputs = {}
+        for path in self._files():
+            name, state = str(path.relative_to(self.work)), _state(str(path)) or []
+            same = known.get(name, [])[:-1] == state
+            outputs[name] = known[name] if same else [*state, self._digest(path)]
+        return outputs
+
+    def _files(self) -> Iterator[Path]:
+        for name in self._listed("writes"):
+            for path in [self.work / name, *sorted((self.work / name).rglob("*"))]:
+                if path.is_file() and not path.name.startswith("."):
+                    yield path
+
+    def _digest(self, path: Path) -> str:
+        if path.suffix == ".ark":  # too large to read again; its scp file has the offsets
+            return str(path.stat().st_size)
+        if path.suffix == ".scp":
+            return hashlib.sha256(
+                path.read_bytes().replace(os.fsencode(self.work), b"")
+            ).hexdigest()
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def steps_of(work: Path, script_name: str, stage: int | None = None) -> list[Step]:
+    """The script's one step or, for systems, those that run at `stage`, or at any."""
+    script = SCRIPTS / f"{script_name}.py"
+    declared = next(
+        ast.literal_eval(node.value)
+        for node in ast.parse(script.read_bytes()).body
+        if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "STEP"
+    )
+    if declared.get("each") != "system":
+        return [Step(work, script, declared)]
+    systems = read_json(work / "exp" / "settings.json")["system"]
+    chosen = (name for name, spec in systems.items() if stage in (None, spec["stage"]))
+    return [Step(work, script, declared, name) for name in chosen]
+
+
+def _changed(old: dict[str, Any], new: dict[str, Any]) -> str:
+    return next((key for key in old | new if old.get(key) != new.get(key)), "")
+
+
+def _state(path: str) -> list[int] | None:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)

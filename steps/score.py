@@ -1,0 +1,41 @@
+"""Stage 8: every system's scores on dev and test."""
+
+from job import Context, run_job
+from pyfeat.corpus.sets import describe_sets
+from pyfeat.files import write_text
+from pyfeat.tsv import read_tsv, write_tsv
+from pynnet.recipe.choices import Choices
+from pynnet.scoring.results import COLUMNS, score_rows
+from pynnet.scoring.summary import results_page, terminal_summary
+from pynnet.systems.specs import BEST
+
+STEP = {
+    "version": 1,
+    "reads": ["synthetic"],
+    "after": ["prepare_data", "train_system", "choose_best"],
+    "writes": ["exp/results.tsv", "exp/RESULTS.md", "exp/summary.txt"],
+}
+
+
+def main(context: Context) -> None:
+    work, synthetic = context.work, context.work.settings.synthetic
+    labels = {part: work.examples(part).labels for part in ("dev", "test")}
+    scores = [
+        {"system": system, "set": part, **row}
+        for system in (*work.trained_systems(), BEST)
+        for part in labels
+        for row in score_rows(work.answers(system, part), labels[part], work.traits)
+    ]
+    write_tsv(work.results_file, COLUMNS, scores)
+    rows, choices = read_tsv(work.results_file), Choices.read(work.root)
+    winners = ", ".join(
+        f"{row['trait']} from {row['system']}" for row in read_tsv(work.winners_file)
+    )
+    about = f"{describe_sets(work.sets)} `best` takes {winners}."
+    page = results_page(rows, f"Results on {choices.title}", choices.command(), about, synthetic)
+    write_text(work.exp / "RESULTS.md", page)
+    write_text(work.exp / "summary.txt", terminal_summary(rows, synthetic))
+
+
+if __name__ == "__main__":
+    run_job(main)

@@ -1,0 +1,45 @@
+"""Stage 2: the universal background model, trained on the training speakers or taken from Kaldi."""
+
+from job import Context, run_job
+from pyfeat.checkpoints import Checkpoints, write_history
+from pyfeat.corpus.tables import read_table
+from pyfeat.gmm.models import FullGmm
+from pyfeat.gmm.training import TrainingFrames, train_ubm
+from pyfeat.ivector.sizes import choose_gaussians
+from pyfeat.kaldi.models import read_gmm, require_matching, write_gmm
+
+STEP = {
+    "version": 1,
+    "reads": ["ubm", "seed"],
+    "after": ["join_features"],
+    "writes": ["exp/ubm"],
+    "resumes": True,
+}
+
+
+def main(context: Context) -> None:
+    work, settings = context.work, context.work.settings
+    folder = work.exp / "ubm"
+    if settings.ubm.kaldi_file:
+        ubm = read_gmm(settings.ubm.kaldi_file)
+        require_matching(settings.frontend, ubm)
+        context.depends_on([settings.ubm.kaldi_file])
+    else:
+        total = sum(read_table(work.features("train") / "utt2speech_frames", int).values())
+        checkpoints = Checkpoints(context.scratch, write_gmm, read_gmm)
+        ubm = train_ubm(
+            TrainingFrames(work.stream("frames", "train"), total),
+            choose_gaussians(settings.ubm.gaussians, total),
+            settings.ubm.covariance == "full",
+            settings.seed,
+            context.device,
+            checkpoints,
+        )
+        write_history(context.scratch, folder)
+    write_gmm(folder / "final.dubm", ubm.diagonal())
+    if isinstance(ubm, FullGmm):
+        write_gmm(folder / "final.ubm", ubm)
+
+
+if __name__ == "__main__":
+    run_job(main)
