@@ -5,7 +5,6 @@ import os
 import subprocess
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import BinaryIO
 
 import numpy as np
 import soundfile
@@ -31,7 +30,7 @@ class Clip:
 def read_clip(clip: Clip, rate: int, highest_hz: float) -> np.ndarray:
     """The loudest channel at `rate`, from audio that holds frequencies up to `highest_hz`."""
     try:
-        with _open(clip) as file, soundfile.SoundFile(file) as sound:
+        with _open(clip) as sound:
             found_rate = sound.samplerate
             if found_rate < 2 * highest_hz:
                 raise UserError(
@@ -51,10 +50,12 @@ def read_clip(clip: Clip, rate: int, highest_hz: float) -> np.ndarray:
     return samples if found_rate == rate else np.asarray(soxr.resample(samples, found_rate, rate))
 
 
-def _open(clip: Clip) -> BinaryIO:
+def _open(clip: Clip) -> soundfile.SoundFile:
     if clip.is_command:
-        return io.BytesIO(_command_output(clip.source))
-    return open(clip.source, "rb")
+        return soundfile.SoundFile(io.BytesIO(_command_output(clip.source)))
+    # Opened here, since libsndfile does not say why a file cannot be opened.
+    with open(clip.source, "rb") as file:
+        return soundfile.SoundFile(os.dup(file.fileno()))
 
 
 def _read_span(sound: soundfile.SoundFile, clip: Clip) -> np.ndarray:

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from pyfeat.device import Array, Device, slices
 
 PANEL_ROWS = 48
-SMALL_INVERSE = 16
-TILE_MATRICES = 6  # factored together; more of them fall out of the cache
+SMALL_INVERSE = 24
+TILE_MATRICES = 8  # factored together; more of them fall out of the cache
 
 
 class Packing:
@@ -40,65 +40,60 @@ class Packing:
 
 
 class Factors:
-    """A = U' D U, with U unit upper triangular by blocks and D block diagonal."""
+    """The Cholesky factors A = U' U of a batch, with U's diagonal blocks kept inverted."""
 
     def __init__(self, packed: Array, packing: Packing, device: Device) -> None:
         xp = device.xp
         self._device, self._rows = device, packing.rows
-        shape = len(packed), packing.dim, packing.dim
-        self._negated_u = negated_u = device.empty(*shape)
-        self._du = du = device.empty(*shape)
-        self._d_inverses = []
+        self._u = u = device.empty(len(packed), packing.dim, packing.dim)
+        self._diagonal = device.empty(len(packed), packing.dim)
+        self._whiteners = []  # per panel, the inverse of its diagonal block of U'
         for rows, panel in packing.panels(packed):
-            above, onward = slice(0, rows.start), slice(rows.start, None)
-            row = du[:, rows, onward]
-            xp.add(negated_u[:, above, rows].mT @ du[:, above, onward], panel, out=row)
-            self._d_inverses.append(self._block_inverse(du[:, rows, rows]))
-            right = slice(rows.stop, None)
-            xp.matmul(-self._d_inverses[-1], du[:, rows, right], out=negated_u[:, rows, right])
+            above, height = slice(0, rows.start), rows.stop - rows.start
+            rest = u[:, above, rows].mT @ u[:, above, rows.start :]
+            xp.subtract(panel, rest, out=rest)
+            root = xp.linalg.cholesky(rest[..., :height])
+            self._diagonal[:, rows] = root.diagonal(0, 1, 2)
+            self._whiteners.append(self._invert_lower(root))
+            xp.matmul(root, rest[..., height:], out=u[:, rows, rows.stop :])
 
-    def _block_inverse(self, block: Array) -> Array:
-        xp, size = self._device.xp, block.shape[-1]
-        if size <= SMALL_INVERSE:
-            return xp.linalg.inv(block)
-        head, tail = slice(0, size // 2), slice(size // 2, size)
-        head_inverse = self._block_inverse(block[:, head, head])
-        slope = head_inverse @ block[:, head, tail]
-        inverse = self._device.empty(*block.shape)
-        schur = block[:, tail, tail] - block[:, head, tail].mT @ slope
-        inverse[:, tail, tail] = self._block_inverse(schur)
-        inverse[:, head, tail] = corner = -slope @ inverse[:, tail, tail]
-        inverse[:, tail, head] = corner.mT
-        inverse[:, head, head] = head_inverse - corner @ slope.mT
-        return inverse
+    def _invert_lower(self, lower: Array) -> Array:
+        """In place. LAPACK is slow on all but tiny matrices."""
+        half = lower.shape[-1] // 2
+        if 2 * half <= SMALL_INVERSE:
+            lower[:] = self._device.xp.linalg.inv(lower)
+        else:
+            head = self._invert_lower(lower[:, :half, :half])
+            tail = self._invert_lower(lower[:, half:, half:])
+            lower[:, half:, :half] = -(tail @ lower[:, half:, :half] @ head)
+        return lower
 
     def log_determinant(self) -> float:
         """Summed over the batch."""
-        xp = self._device.xp
-        roots = (xp.linalg.cholesky(self._du[:, rows, rows]) for rows in self._rows)
-        return 2 * float(sum(xp.log(root.diagonal(0, 1, 2)).sum() for root in roots))
+        return 2 * float(self._device.xp.log(self._diagonal).sum())
 
     def solve(self, right_sides: Array) -> Array:
         """X with X A = `right_sides`, which has one row per right-hand side."""
-        x = self._device.empty(*right_sides.shape)
-        for rows in self._rows:
+        u, x = self._u, self._device.empty(*right_sides.shape)
+        blocks = list(zip(self._rows, self._whiteners, strict=True))
+        for rows, whitener in blocks:
             above = slice(0, rows.start)
-            x[..., rows] = right_sides[..., rows] + x[..., above] @ self._negated_u[:, above, rows]
-        for rows, d_inverse in zip(self._rows[::-1], self._d_inverses[::-1], strict=True):
-            right = slice(rows.stop, None)
             x[..., rows] = (
-                x[..., rows] @ d_inverse + x[..., right] @ self._negated_u[:, rows, right].mT
-            )
+                right_sides[..., rows] - x[..., above] @ u[:, above, rows]
+            ) @ whitener.mT
+        for rows, whitener in reversed(blocks):
+            right = slice(rows.stop, None)
+            x[..., rows] = (x[..., rows] - x[..., right] @ u[:, rows, right].mT) @ whitener
         return x
 
     def inverse(self) -> Array:
-        """The whole inverse, built from its last rows up. It overwrites the factors."""
-        inverse = self._du
-        for rows, d_inverse in zip(self._rows[::-1], self._d_inverses[::-1], strict=True):
+        """The whole inverse, built from its last rows up in the place of the factors."""
+        inverse = self._u
+        for rows, whitener in zip(self._rows[::-1], self._whiteners[::-1], strict=True):
             right = slice(rows.stop, None)
-            negated_u = self._negated_u[:, rows, right]
-            row = negated_u @ inverse[:, right, right]
+            slopes = -whitener.mT @ inverse[:, rows, right]
+            row = slopes @ inverse[:, right, right]
             inverse[:, rows, right] = row
             inverse[:, right, rows] = row.mT
-            inverse[:, rows, rows] = d_inverse + negated_u @ row.mT
+            inverse[:, rows, rows] = whitener.mT @ whitener + slopes @ row.mT
         return inverse

@@ -10,13 +10,16 @@ from pyfeat.ivector.extractor import TILE_GAUSSIANS, Extractor
 from pyfeat.ivector.packed import TILE_MATRICES, Factors
 
 MIN_COUNT = 100
+# A Gaussian that few utterances touch has a nearly singular regression. Kaldi caps its condition
+# number at 1e4; adding this share of the diagonal does the same job without an eigensolver.
+RIDGE = 1e-4
 VARIANCE_FLOOR = 0.1  # of the mean covariance
 MAX_FLOOR_CONDITION = 1e4
 MIN_PRIOR_VARIANCE = 1e-7
 
 
 def update(extractor: Extractor, sums: Accumulators, moments: Moments) -> float:
-    """Improve `extractor` in place, using `sums` up. Returns its log-likelihood per frame before."""
+    """Improve `extractor` in place, and return its log-likelihood per frame before that."""
     residual_sums, scatter = _about(extractor.means, moments)
     objective = _log_likelihood(extractor, moments.counts, scatter) + sums.evidence
     fed = np.flatnonzero(moments.counts >= MIN_COUNT)
@@ -75,8 +78,13 @@ def _update_projections(
         own = slope[:, :, None] * slope[:, None, :] * w0_moments[:, :1, None]
         cross -= slope[:, :, None] * w0_moments[:, None, :]
         cross[:, :, 0] += offset * (total - slope * first[:, :1])
+        ridge = device.empty(*first.shape)
+        for rows, panel in sums.packing.panels(second):
+            diagonal = device.indices(np.arange(rows.stop - rows.start))
+            ridge[:, rows] = RIDGE * panel[:, diagonal, diagonal]
+            panel[:, diagonal, diagonal] += ridge[:, rows]
         change = Factors(second, sums.packing, device).solve(cross)
-        explained = change @ cross.mT + shared + shared.mT - own
+        explained = change @ (cross + change * ridge[:, None]).mT + shared + shared.mT - own
         change[:, :, 0] += slope
         extractor.projections[chosen] = device.get(change)
         return device.get(explained)

@@ -100,7 +100,7 @@ def read_extractor(path: Path) -> Extractor:
 
 
 def write_extractor(path: Path, extractor: Extractor, precision: str = "D") -> None:
-    """Kaldi writes doubles (`precision` D). It also reads floats (F), which lose nothing of ours."""
+    """Kaldi writes doubles (`precision` D). It also reads floats (F), which are all we hold."""
     with atomic_write(path) as file:
         writer = Writer(file, precision)
         writer.token("<IvectorExtractor>")

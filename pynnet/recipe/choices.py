@@ -69,7 +69,7 @@ def absolute(path: str) -> str:
 
 
 def recipe_folder(recipe: str) -> Path:
-    """The folder of a recipe's name or path. A bare name means the one under egs/, if there is one."""
+    """The folder of a recipe's name or path. A bare name is first looked for under egs/."""
     for folder in [RECIPES / recipe] * (os.sep not in recipe) + [Path(recipe).expanduser()]:
         if (folder / RECIPE_FILE).is_file():
             return folder.resolve()
