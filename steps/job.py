@@ -32,7 +32,7 @@ class Context:
 
     def depends_on(self, files: Iterable[str | Path]) -> None:
         """Have the step redone when one of these files changes, appears or goes."""
-        write_text(self.scratch / SOURCES_FILE, json.dumps(list(map(os.fspath, files))))
+        write_text(self.scratch / SOURCES_FILE, json.dumps([os.fspath(file) for file in files]))
 
 
 def run_job(main: Callable[[Context], None]) -> None:

@@ -49,7 +49,8 @@ class Voice:
 
     def _syllable(self, rng: np.random.Generator) -> np.ndarray:
         length = int(RATE * rng.uniform(0.14, 0.26))
-        pitch = self.pitch_hz * np.linspace(*rng.lognormal(0, 0.06, 2), length)
+        start, end = rng.lognormal(0, 0.06, 2)
+        pitch = self.pitch_hz * np.linspace(start, end, length)
         pulses = np.diff(np.floor(np.cumsum(pitch / RATE)), prepend=0)
         source = lfilter([1], [1, -0.9], pulses - pulses.mean() + rng.normal(0, 0.01, length))
         formants = rng.choice(_VOWELS_HZ) * rng.lognormal(0, 0.03, len(_BANDWIDTHS_HZ))

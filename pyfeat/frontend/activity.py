@@ -26,7 +26,7 @@ def normalise_level(samples: np.ndarray, frontend: FrontEnd) -> np.ndarray:
     if not len(powers) or not 0 < powers[-1] < math.inf:
         return samples
     active = powers[powers >= powers[-1] * 10 ** (-ACTIVE_RANGE_DB / 10)]
-    return samples * np.float32(TARGET_RMS / math.sqrt(active.mean()))
+    return np.asarray(samples * (TARGET_RMS / math.sqrt(active.mean())))
 
 
 def audible_frames(log_energy: np.ndarray, frontend: FrontEnd) -> np.ndarray:

@@ -51,7 +51,7 @@ def _transforms(frontend: FrontEnd) -> tuple[np.ndarray, ...]:
 
 
 def _mel(hz: np.ndarray) -> np.ndarray:
-    return 1127 * np.log1p(hz / 700)
+    return np.asarray(1127 * np.log1p(hz / 700))
 
 
 def _mel_filters(frontend: FrontEnd, padded: int) -> np.ndarray:

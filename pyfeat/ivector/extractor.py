@@ -32,7 +32,7 @@ class Extractor:
     @property
     def means(self) -> np.ndarray:
         """The Gaussians' means for a speaker at the prior's mean."""
-        return self.projections[:, :, 0] * np.float32(self.prior_offset)
+        return np.asarray(self.projections[:, :, 0] * np.float32(self.prior_offset))
 
 
 @dataclass(frozen=True)

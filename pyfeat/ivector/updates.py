@@ -138,7 +138,8 @@ def _reflection(direction: np.ndarray) -> np.ndarray:
     """An orthogonal matrix whose first column is the unit vector `direction`."""
     sign = -1.0 if direction[0] > 0 else 1.0  # the sign that avoids cancellation
     normal = np.eye(len(direction))[0] - sign * direction
-    return sign * (np.eye(len(direction)) - 2 * np.outer(normal, normal) / (normal @ normal))
+    mirror = np.eye(len(direction)) - 2 * np.outer(normal, normal) / (normal @ normal)
+    return np.asarray(sign * mirror)
 
 
 def _mean_quadratic(extractor: Extractor, device: Device) -> np.ndarray:

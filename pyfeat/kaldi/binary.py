@@ -12,7 +12,7 @@ import numpy as np
 from pyfeat.errors import UserError
 
 _BINARY_MARK = b"\0B"
-_PRECISIONS = {"F": np.dtype("<f4"), "D": np.dtype("<f8")}
+_PRECISIONS: dict[str, np.dtype] = {"F": np.dtype("<f4"), "D": np.dtype("<f8")}
 _LONGEST_TOKEN = 32
 
 

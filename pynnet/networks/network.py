@@ -43,7 +43,7 @@ class Network(nn.Module):
     def estimate(self, inputs: Tensor, batch_size: int = 512) -> list[Tensor]:
         """Per target, probabilities or numbers."""
         self.eval()
-        parts = zip(*(self(batch) for batch in inputs.split(batch_size)), strict=True)
+        parts = zip(*(self(batch) for batch in torch.split(inputs, batch_size)), strict=True)
         outputs = (torch.cat(part).cpu() for part in parts)
         return [
             output.softmax(dim=1) if trait.classes else output[:, 0]

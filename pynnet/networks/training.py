@@ -87,7 +87,7 @@ def _epoch(
 ) -> float:
     network.train()
     losses = []
-    for batch in torch.randperm(len(data.inputs)).to(data.inputs.device).split(batch_size):
+    for batch in torch.split(torch.randperm(len(data.inputs)).to(data.inputs.device), batch_size):
         parts = zip(
             network.targets, network(data.inputs[batch]), data.truths, class_weights, strict=True
         )

@@ -31,10 +31,10 @@ def pack_model(work: Work, folder: Path) -> None:
         for name in (DESCRIPTION_FILE, WEIGHTS_FILE):
             sources[Path("systems", system, name)] = work.system(system) / name
     digest = hashlib.sha256(repr(winners).encode())
-    for name, source in sources.items():
-        with source.open("rb") as original, atomic_write(folder / name) as copy:
+    for target, source in sources.items():
+        with source.open("rb") as original, atomic_write(folder / target) as copy:
             shutil.copyfileobj(original, copy)
-        if name.name != EXTRACTOR_FILE:  # large, and the systems' weights depend on it anyway
+        if target.name != EXTRACTOR_FILE:  # large, and the systems' weights depend on it anyway
             digest.update(source.read_bytes())
     choices = Choices.read(work.root)
     numbers = [work.traits[name] for name in winners if not work.traits[name].classes]

@@ -69,7 +69,7 @@ class Predictor:
     ) -> list[Row]:
         """A file that cannot be read gets the status `error` and a `reason`; the rest go on."""
         names = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return list(self.rows(map(os.fspath, names)))
+        return list(self.rows(os.fspath(name) for name in names))
 
     def rows(self, paths: Iterable[str]) -> Iterator[Row]:
         def analyse(path: str) -> tuple[str, Analysis]:

@@ -73,7 +73,7 @@ class Settings(Schema):
 def resolve_settings(
     recipe: Path | None, corpus: str | None, changes: Mapping[str, str]
 ) -> Settings:
-    values = {"corpus": None, **read_yaml(CONF / "defaults.yaml")}
+    values: dict[str, Any] = {"corpus": None, **read_yaml(CONF / "defaults.yaml")}
     sections = [key for key, value in values.items() if isinstance(value, dict)]
     if recipe:
         values = _merged(values, read_yaml(recipe / RECIPE_FILE))
