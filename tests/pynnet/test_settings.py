@@ -1,0 +1,55 @@
+import pytest
+
+from pyfeat.errors import UserError
+from pynnet.recipe.choices import Choices
+from pynnet.recipe.settings import resolve_settings
+
+
+def test_the_default_front_end_is_the_thesiss():
+    found = resolve_settings(None, None, {}).frontend
+    assert (found.first, found.coefficients, found.mel_bands, found.high_hz) == ("c1", 20, 23, 3700)
+
+
+def test_set_beats_the_recipe_which_beats_the_defaults(tmp_path):
+    (tmp_path / "recipe.yaml").write_text("ubm: {gaussians: 4, covariance: full}\ncorpus: audio\n")
+    (tmp_path / "systems").mkdir()
+    (tmp_path / "systems" / "own.yaml").write_text(
+        "{kind: linear, inputs: [ivector], targets: [age]}"
+    )
+    changes = {"ubm.gaussians": "9", "age_groups": "9-12, 13-14,15-19", "systems": "own"}
+    found = resolve_settings(tmp_path, None, changes | {"frontend.cmn": "True"})
+    assert (found.ubm.gaussians, found.ubm.covariance, found.ivector.passes) == (9, "full", 5)
+    assert found.age_groups == ["9to12", "13to14", "15to19"]
+    assert found.systems == ["baseline", "own"]
+    assert found.corpus == tmp_path / "audio"
+    assert found.frontend.cmn
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "message"),
+    [
+        ("ubm.gausians", "4", "did you mean gaussians"),
+        ("ubm.gaussians", "many", "ubm.gaussians=many"),
+        ("ubm", "4", "group of settings"),
+        ("ivector.dim", "0", "ivector.dim=0"),
+        ("ivector.kaldi_file", "final.ie", "its own UBM"),
+        ("frontend.preset", "kaldy", "did you mean kaldi"),
+        ("frontend.high_hz", "9000", "half of sample_rate"),
+        ("systems", "ivector_dnn_gendre", "did you mean ivector_dnn_gender"),
+        ("system.ivector_dnn_age.training.epoch", "4", "did you mean epochs"),
+        ("age_groups", "[9-12", "brackets"),
+        ("traits", "../x", "single words"),
+    ],
+)
+def test_a_wrong_setting_is_named(key, value, message):
+    with pytest.raises(UserError, match=message):
+        resolve_settings(None, None, {key: value})
+
+
+def test_choices_add_up_can_be_forgotten_and_show_no_paths():
+    first = Choices(recipe="demo").updated("/some/where", [("seed", "1"), ("ivector.dim", "9")])
+    second = first.updated(None, [("seed", ""), ("ubm.kaldi_file", "final.dubm")])
+    assert second.command() == (
+        "./run.sh --recipe demo --corpus PATH --work DIR "
+        "--set ivector.dim=9 --set ubm.kaldi_file=PATH"
+    )

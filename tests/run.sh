@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Sets up the environment, then runs the linters and the tests. Arguments go to pytest.
+#   VOXAGE_TEST_DATA   the folder of shared test corpora; tests that need it skip without it
+#   VOXAGE_KALDI       the folder of Kaldi's programs, unless they are on PATH; likewise
+set -euo pipefail
+cd "$(dirname "$0")/.."
+[ -n "${VOXAGE_ENV:-}" ] || bash steps/make_env.sh test
+# shellcheck source=path.sh
+. ./path.sh
+
+ruff check .
+ruff format --check .
+mypy
+shellcheck -x ./*.sh steps/*.sh egs/*/run.sh tests/run.sh .ci/run
+"$VOXAGE_PYTHON" -m pytest "$@"
