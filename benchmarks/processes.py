@@ -1,0 +1,58 @@
+"""Wall time and peak memory of a command, with all the processes that it starts."""
+
+import contextlib
+import json
+import os
+import shlex
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import psutil
+
+from pyfeat.files import write_text
+
+SAMPLE_SECONDS = 0.1
+# These hold OpenBLAS to older kernels. The peer's script unsets them, so no command gets them.
+BLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_mb: float
+
+
+def measure(command: Sequence[object], log: Path, variables: Mapping[str, str] = {}) -> Cost:
+    words = list(map(str, command))
+    environment = {k: v for k, v in os.environ.items() if k not in BLAS_OVERRIDES} | dict(variables)
+    log.parent.mkdir(parents=True, exist_ok=True)
+    began, peak = time.monotonic(), 0
+    with log.open("w") as output:
+        process = psutil.Popen(words, env=environment, stdout=output, stderr=subprocess.STDOUT)
+        while process.poll() is None:
+            peak = max(peak, _resident_bytes(process))
+            time.sleep(SAMPLE_SECONDS)
+    if process.poll():
+        sys.exit(f"error: {shlex.join(words)} failed; see {log}")
+    return Cost(time.monotonic() - began, peak / 1e6)
+
+
+def _resident_bytes(root: psutil.Process) -> int:
+    total = 0
+    for process in (root, *root.children(recursive=True)):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            total += process.memory_info().rss
+    return total
+
+
+def once(folder: Path, run: Callable[[], Cost]) -> Cost:
+    """A cost that is already recorded in `folder` is kept, so that a benchmark resumes."""
+    record = folder / "cost.json"
+    if not record.exists():
+        print(f"running {folder.name}", file=sys.stderr, flush=True)
+        write_text(record, json.dumps(asdict(run())))
+    return Cost(**json.loads(record.read_bytes()))
