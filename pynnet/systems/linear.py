@@ -1,6 +1,7 @@
 """The baseline: centring, length normalisation, then LDA and cosine, or ridge for a number."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,20 +12,30 @@ from pynnet.systems.contract import Arrays, Estimates, Examples, Fitting, length
 from pynnet.systems.softening import likeliest_scale, softmax
 from pynnet.systems.specs import LinearSpec
 
-SHRINKAGES = (0.9, 0.7, 0.5, 0.3, 0.1, 0.03)  # the share of the identity in the covariance
+SHRINKAGES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.3, 0.1, 0.03, 0.01)  # the identity's share
+MIN_DEV_SPEAKERS = 10
 FOLDS = 5
 
 
+class Labelled(NamedTuple):
+    vectors: np.ndarray
+    truth: np.ndarray
+    speakers: np.ndarray
+
+
 def fit(spec: LinearSpec, targets: Sequence[Trait], fitting: Fitting) -> Arrays:
-    train = fitting.train
-    vectors = train.vectors(spec.inputs).astype(np.float64)
-    arrays = {"centre": vectors.mean(axis=0)}
-    vectors = length_normalised(vectors - arrays["centre"])
-    speakers = np.array([train.speakers[utt] for utt in train.utts])
-    for trait in targets:
-        truth = train.truth(trait)
+    centre = fitting.train.vectors(spec.inputs).mean(axis=0, dtype=np.float64)
+
+    def labelled(examples: Examples, trait: Trait) -> Labelled:
+        truth = examples.truth(trait)
         known = ~np.isnan(truth)
-        model = _fit_trait(trait, vectors[known], truth[known], speakers[known])
+        vectors = examples.vectors(spec.inputs).reshape(-1, len(centre))[known]
+        speakers = np.array([examples.speakers[utt] for utt in examples.utts])
+        return Labelled(length_normalised(vectors - centre), truth[known], speakers[known])
+
+    arrays = {"centre": centre}
+    for trait in targets:
+        model = _fit_trait(trait, labelled(fitting.train, trait), labelled(fitting.dev, trait))
         arrays |= {f"{trait.name}.{name}": array for name, array in model.items()}
     return arrays
 
@@ -45,10 +56,26 @@ def load(
     return predict
 
 
-def _fit_trait(
-    trait: Trait, vectors: np.ndarray, truth: np.ndarray, speakers: np.ndarray
-) -> Arrays:
-    """Shrinkage and the probabilities' scale come from folds of the training speakers."""
+def _fit_trait(trait: Trait, train: Labelled, dev: Labelled) -> Arrays:
+    """Shrinkage and the probabilities' scale come from dev or, if it is too small, from folds.
+
+    Dev is the better judge: the extractor has seen the training speakers, whose i-vectors are
+    therefore unlike those of new speakers.
+    """
+    models = list(_models(trait, train.vectors, train.truth))
+    if len(set(dev.speakers)) >= MIN_DEV_SPEAKERS:
+        held_out, truth = np.array([_scores(model, dev.vectors) for model in models]), dev.truth
+    else:
+        held_out, truth = _out_of_fold_scores(trait, train), train.truth
+    best = int(np.argmin([selection_error(trait, scores, truth) for scores in held_out]))
+    log.info("%s: shrinkage %g", trait.name, SHRINKAGES[best])
+    if trait.classes:
+        models[best]["scale"] = np.array(likeliest_scale(held_out[best], truth.astype(int)))
+    return models[best]
+
+
+def _out_of_fold_scores(trait: Trait, train: Labelled) -> np.ndarray:
+    vectors, truth, speakers = train
     _, first, speaker_of = np.unique(speakers, return_index=True, return_inverse=True)
     folds = (np.argsort(np.argsort(truth[first], kind="stable")) % FOLDS)[speaker_of]
     shape = (len(truth), len(trait.classes)) if trait.classes else (len(truth),)
@@ -58,12 +85,7 @@ def _fit_trait(
         if not inside.all():
             models = _models(trait, vectors[~inside], truth[~inside])
             held_out[:, inside] = [_scores(model, vectors[inside]) for model in models]
-    best = int(np.argmin([selection_error(trait, scores, truth) for scores in held_out]))
-    log.info("%s: shrinkage %g", trait.name, SHRINKAGES[best])
-    model = list(_models(trait, vectors, truth))[best]
-    if trait.classes:
-        model["scale"] = np.array(likeliest_scale(held_out[best], truth.astype(int)))
-    return model
+    return held_out
 
 
 def _models(trait: Trait, vectors: np.ndarray, truth: np.ndarray) -> Iterator[Arrays]:
