@@ -4,5 +4,6 @@
 #   add-deltas | apply-cmvn-sliding --center=true --cmn-window=300 | select-voiced-frames
 first: energy
 normalise_level: false
+vad_above_noise_db: 0
 delta_window: 2
 cmn: true

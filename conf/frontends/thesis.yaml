@@ -10,6 +10,7 @@ first: c1                 # c1, c0, or energy (log energy in place of c0)
 normalise_level: true     # also passes over digital silence
 vad_threshold: 5.5
 vad_mean_scale: 0.5
+vad_above_noise_db: 4     # speech must also be this far above the noise; 0 is Kaldi's rule alone
 delta_order: 2
 delta_window: 3
 cmn: false                # sliding mean normalisation; see docs/accuracy.md

@@ -13,6 +13,8 @@ AUDIBLE_RANGE_DB = 90
 MIN_SPEECH_SECONDS = 0.25
 MIN_SWING_DB = 4
 SWING_FRAMES = 5
+MAX_LOUD_FRAMES = 25
+ALWAYS_VOICED_DB = 15
 
 _DB = math.log(10) / 10  # one decibel in log energy
 
@@ -35,9 +37,20 @@ def audible_frames(log_energy: np.ndarray, frontend: FrontEnd) -> np.ndarray:
 
 
 def voiced_frames(log_energy: np.ndarray, frontend: FrontEnd) -> np.ndarray:
-    return np.asarray(
-        log_energy > frontend.vad_threshold + frontend.vad_mean_scale * log_energy.mean()
-    )
+    """Kaldi's rule, which by itself takes a room's noise for speech when pauses are long."""
+    threshold = frontend.vad_threshold + frontend.vad_mean_scale * log_energy.mean()
+    if frontend.vad_above_noise_db:
+        ranked = np.sort(log_energy)
+        noise, loud = ranked[len(ranked) // 10], ranked[-1 - _loud_frames(len(ranked))]
+        # Speech without pauses has no noise floor to find; its quiet sounds must not pass for one.
+        above_noise = min(noise + frontend.vad_above_noise_db * _DB, loud - ALWAYS_VOICED_DB * _DB)
+        threshold = max(threshold, above_noise)
+    return np.asarray(log_energy > threshold)
+
+
+def _loud_frames(count: int) -> int:
+    """How many of the loudest frames to pass over: few enough for one word in a long pause."""
+    return min(count // 10, MAX_LOUD_FRAMES)
 
 
 def why_not_speech(log_energy: np.ndarray, voiced: np.ndarray, frontend: FrontEnd) -> str:
@@ -45,7 +58,6 @@ def why_not_speech(log_energy: np.ndarray, voiced: np.ndarray, frontend: FrontEn
     if voiced.sum() < max(SWING_FRAMES, MIN_SPEECH_SECONDS * 1000 / frontend.shift_ms):
         return f"under {MIN_SPEECH_SECONDS} s of sound"
     smooth = np.sort(np.convolve(log_energy[voiced], np.ones(SWING_FRAMES) / SWING_FRAMES, "valid"))
-    tenth = len(smooth) // 10
-    if smooth[-1 - tenth] - smooth[tenth] < MIN_SWING_DB * _DB:
+    if smooth[-1 - _loud_frames(len(smooth))] - smooth[len(smooth) // 10] < MIN_SWING_DB * _DB:
         return "a steady sound, such as hiss, hum or a tone"
     return ""

@@ -19,6 +19,7 @@ class FrontEnd(Schema):
     normalise_level: bool
     vad_threshold: float
     vad_mean_scale: float = Field(ge=0)
+    vad_above_noise_db: float = Field(ge=0)
     delta_order: int = Field(ge=0, le=3)
     delta_window: int = Field(ge=1, le=10)
     cmn: bool

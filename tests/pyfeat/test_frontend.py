@@ -55,6 +55,14 @@ def test_speech_in_noise_is_still_speech():
     assert analyse((SPEECH + noise).astype(np.float32), frontend()).status == "ok"
 
 
+@pytest.mark.parametrize("decibels", [20, 30])
+def test_long_pauses_in_a_noisy_room_are_not_speech_and_do_not_hide_it(decibels):
+    padded = np.pad(SPEECH, 20 * 16000)
+    noise = np.random.default_rng(0).normal(0, SPEECH.std() / 10 ** (decibels / 20), len(padded))
+    found = analyse((padded + noise).astype(np.float32), frontend())
+    assert found.speech_frames == pytest.approx(analyse(SPEECH, frontend()).speech_frames, rel=0.1)
+
+
 def test_mean_normalisation_is_a_setting():
     on, off = (analyse(SPEECH, frontend(cmn=cmn)).streams["frames"] for cmn in (True, False))
     assert on.shape == off.shape == (len(on), 60)
