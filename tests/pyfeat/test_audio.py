@@ -57,10 +57,19 @@ def test_segments_follow_kaldis_rules(wav):
 
 
 @pytest.mark.parametrize("length", [b"\0\0\0\0", b"\xff\xff\xff\xff"])
-def test_a_piped_wav_of_unknown_length_is_whole(wav, length):
+def test_a_wav_of_unknown_length_is_whole(wav, length):
     raw = wav.read_bytes()
     wav.write_bytes(raw[:40] + length + raw[44:])
     np.testing.assert_array_equal(read(f"cat {wav}", is_command=True), SAMPLES)
+    np.testing.assert_array_equal(read(wav), SAMPLES)
+
+
+def test_reading_in_blocks_changes_nothing(tmp_path, monkeypatch):
+    soundfile.write(tmp_path / "a.wav", np.column_stack([SAMPLES / 9, SAMPLES]) / 32768, 44100)
+    whole = read(tmp_path / "a.wav")
+    monkeypatch.setattr(audio, "BLOCK_SAMPLES", 1000)
+    np.testing.assert_allclose(read(tmp_path / "a.wav"), whole, atol=0.01)
+    assert len(whole) == round(len(SAMPLES) * 16000 / 44100)
 
 
 def test_faults_are_named(wav, tmp_path, monkeypatch):
