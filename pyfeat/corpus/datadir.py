@@ -1,16 +1,17 @@
 """Kaldi data directories: wav.scp, utt2spk, optional segments, and a table per trait."""
 
 import math
-import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from pyfeat.audio import Clip
+from pyfeat.corpus.sources import absolute_sources, files_of
 from pyfeat.corpus.tables import one_word, read_table, required, write_table
 from pyfeat.corpus.traits import Label, Labels, label_parser
 from pyfeat.errors import UserError, some
+from pyfeat.progress import note
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,13 @@ class DataDir:
         return Clip(source.removesuffix("|"), source.endswith("|"), start, end)
 
     def files(self) -> list[str]:
-        return [source for source in self.recordings.values() if not source.endswith("|")]
+        return [file for source in self.recordings.values() for file in files_of(source)]
 
     def of_speakers(self, speakers: Collection[str]) -> "DataDir":
-        kept = {utt: speaker for utt, speaker in self.speakers.items() if speaker in speakers}
+        return self.of_utterances({u for u, name in self.speakers.items() if name in speakers})
+
+    def of_utterances(self, utts: Collection[str]) -> "DataDir":
+        kept = {utt: speaker for utt, speaker in self.speakers.items() if utt in utts}
         segments = {utt: span for utt, span in self.segments.items() if utt in kept}
         recordings = {span[0] for span in segments.values()} or set(kept)
         return DataDir(
@@ -53,13 +57,26 @@ class Corpus(NamedTuple):
 def read_corpus(root: Path, folders: Mapping[str, Path], traits: Sequence[str]) -> Corpus:
     """Data directories by set; all but train may be absent."""
     labels = [f"{level}2{trait}" for trait in traits for level in ("spk", "utt")]
-    names = ("wav.scp", "utt2spk", "segments", *labels)
+    names = ("wav.scp", "utt2spk", "segments", "utt2uniq", *labels)
+    roots = root, root.parent, root.parent.parent
     sets = {
-        name: read_data_dir(folder, traits, [folder, root, root.parent, root.parent.parent])
+        name: _without_copies(read_data_dir(folder, traits, [folder, *roots]), folder / "utt2uniq")
         for name, folder in folders.items()
         if name == "train" or folder.is_dir()
     }
     return Corpus(sets, [folder / name for folder in folders.values() for name in names])
+
+
+def _without_copies(data: DataDir, utt2uniq: Path) -> DataDir:
+    """Kaldi gives perturbed copies new speaker ids, under which a person would cross sets."""
+    originals = read_table(utt2uniq, one_word) if utt2uniq.exists() else {}
+    copies = {utt for utt in data.speakers if originals.get(utt, utt) != utt}
+    if not copies:
+        return data
+    if len(copies) == len(data.speakers):
+        raise UserError(f"{utt2uniq} lists only copies; use the directory that they were made from")
+    note(f"{len(copies)} utterances are left out, as {utt2uniq} lists them as perturbed copies")
+    return data.of_utterances(set(data.speakers) - copies)
 
 
 def read_data_dir(folder: Path, traits: Sequence[str], roots: Sequence[Path] = ()) -> DataDir:
@@ -75,7 +92,7 @@ def read_data_dir(folder: Path, traits: Sequence[str], roots: Sequence[Path] = (
     else:
         _require_same_ids(folder, "wav.scp", recordings, speakers)
     labels = {trait: _read_labels(folder, trait, speakers) for trait in traits}
-    return DataDir(speakers, _absolute(recordings, [*roots, Path.cwd()]), segments, labels)
+    return DataDir(speakers, absolute_sources(recordings, [*roots, Path.cwd()]), segments, labels)
 
 
 def write_data_dir(folder: Path, data: DataDir) -> None:
@@ -135,14 +152,3 @@ def _read_labels(folder: Path, trait: str, speakers: Mapping[str, str]) -> dict[
             )
         labels |= {utt: label for utt, key in keys.items() if (label := table.get(key)) is not None}
     return labels
-
-
-def _absolute(recordings: Mapping[str, str], roots: Sequence[Path]) -> dict[str, str]:
-    relative = {
-        name: source
-        for name, source in recordings.items()
-        if not source.endswith("|") and not os.path.isabs(source)
-    }
-    holding = (root for root in roots if any((root / path).exists() for path in relative.values()))
-    root = next(holding, roots[0]).absolute()
-    return {**recordings, **{name: os.path.join(root, path) for name, path in relative.items()}}

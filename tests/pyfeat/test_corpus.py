@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pyfeat.corpus.datadir import DataDir, read_data_dir, write_data_dir
+from pyfeat.corpus.datadir import DataDir, read_corpus, read_data_dir, write_data_dir
 from pyfeat.corpus.sets import complete_sets
 from pyfeat.corpus.traits import describe_traits, parse_groups, with_derived
 from pyfeat.errors import UserError
@@ -153,3 +153,26 @@ def test_text_in_tables_stays_text(tmp_path_factory, text):
     write_tsv(path, ["id", "n"], [{"id": text, "n": -1.5}])
     assert read_tsv(path) == [{"id": text, "n": "-1.5"}]
     assert path.read_text().splitlines()[1].removeprefix('"')[0] not in "=+-@"
+
+
+def test_perturbed_copies_cannot_carry_a_speaker_across_sets(tmp_path):
+    copy = {"wav.scp": "sp0.9-b-1 sox /b1.wav -t wav - speed 0.9 |", "utt2spk": "sp0.9-b-1 sp0.9-b"}
+    read(tmp_path, utt2uniq="sp0.9-b-1 b-1", **{k: CLEAN[k] + line for k, line in copy.items()})
+    found = read_corpus(tmp_path, {"train": tmp_path}, TRAITS).sets["train"]
+    assert list(found.speakers) == list(found.recordings) == ["a-1", "a-2", "b-1"]
+    read(tmp_path, utt2uniq="sp0.9-b-1 b-1", spk2age="", spk2gender="", **copy)
+    with pytest.raises(UserError, match="only copies"):
+        read_corpus(tmp_path, {"train": tmp_path}, TRAITS)
+
+
+def test_relative_paths_in_commands_start_where_plain_ones_do(tmp_path):
+    for name in ("a 1.sph", "a2.sph", "wav"):
+        (tmp_path / name).touch()
+    lines = "a-1 sph2pipe -f wav 'a 1.sph' |\na-2 cat <a2.sph|\nb-1 echo 0.9 'it |"
+    data = read(tmp_path, **{"wav.scp": lines})
+    assert list(data.recordings.values()) == [
+        f"sph2pipe -f wav '{tmp_path}/a 1.sph' |",
+        f"cat <{tmp_path}/a2.sph|",
+        "echo 0.9 'it |",
+    ]
+    assert data.files() == [f"{tmp_path}/a 1.sph", f"{tmp_path}/a2.sph"]
