@@ -10,6 +10,7 @@ from pyfeat.gmm.moments import Moments
 from pyfeat.ivector.sizes import choose_dim, require_memory
 from pyfeat.ivector.training import train_extractor
 from pyfeat.kaldi.models import read_extractor, read_gmm, require_matching, write_extractor
+from pyfeat.progress import note
 
 STEP = {
     "version": 1,
@@ -26,6 +27,8 @@ def main(context: Context) -> None:
     if settings.ivector.kaldi_file:
         extractor = read_extractor(settings.ivector.kaldi_file)
         require_matching(settings.frontend, ubm, extractor)
+        if settings.ivector.dim not in (None, extractor.dim):
+            note(f"ivector.dim does not apply: the imported extractor has {extractor.dim}")
         context.depends_on([settings.ivector.kaldi_file])
     else:
         statistics = work.stream("statistics", "train")

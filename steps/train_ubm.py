@@ -7,6 +7,7 @@ from pyfeat.gmm.models import FullGmm
 from pyfeat.gmm.training import TrainingFrames, train_ubm
 from pyfeat.ivector.sizes import choose_gaussians
 from pyfeat.kaldi.models import read_gmm, require_matching, write_gmm
+from pyfeat.progress import note
 
 STEP = {
     "version": 1,
@@ -23,6 +24,8 @@ def main(context: Context) -> None:
     if settings.ubm.kaldi_file:
         ubm = read_gmm(settings.ubm.kaldi_file)
         require_matching(settings.frontend, ubm)
+        if settings.ubm.gaussians not in (None, len(ubm.weights)):
+            note(f"ubm.gaussians does not apply: the imported UBM has {len(ubm.weights)}")
         context.depends_on([settings.ubm.kaldi_file])
     else:
         total = sum(read_table(work.features("train") / "utt2speech_frames", int).values())

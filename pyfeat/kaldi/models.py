@@ -24,6 +24,9 @@ def require_matching(frontend: FrontEnd, ubm: Gmm, extractor: Extractor | None =
         raise UserError(
             f"the extractor is for a UBM of {found}, not this one of {gaussians} x {dim}"
         )
+    # An extractor keeps its UBM's weights as they were.
+    if extractor and not np.allclose(extractor.weights, ubm.weights, rtol=1e-3, atol=1e-7):
+        raise UserError("the extractor was trained with another UBM; use its own")
 
 
 def read_gmm(path: Path) -> Gmm:

@@ -185,7 +185,7 @@ def recipe_ivectors(recipe):
     return list(found), np.array(list(found.values()))
 
 
-def test_with_kaldis_models_the_recipe_gives_kaldis_ivectors(peer, mini_corpus, tmp_path):
+def test_with_kaldis_models_the_recipe_gives_kaldis_ivectors(peer, kaldi, mini_corpus, tmp_path):
     recipe = Recipe(tmp_path)
     models = sets(f"ubm.kaldi_file={peer}/final.dubm", f"ivector.kaldi_file={peer}/2.ie")
     call = ["--recipe", "speechocean762", "--corpus", mini_corpus, "--stop-stage", 4, *models]
@@ -199,6 +199,9 @@ def test_with_kaldis_models_the_recipe_gives_kaldis_ivectors(peer, mini_corpus, 
     )
     failed = recipe.run(*call, *sets("frontend.delta_order=1"), status=1)
     assert "takes 60 features per frame, but the front end gives 40" in failed.stderr
+    kaldi("gmm-global-init-from-feats --num-gauss=32 --num-iters=1 scp:frames.scp other.dubm", peer)
+    other = sets("frontend.delta_order=", f"ubm.kaldi_file={peer}/other.dubm")
+    assert "trained with another UBM" in recipe.run(*call, *other, status=1).stderr
 
 
 def test_kaldi_gives_our_ivectors_with_our_models(peer, kaldi, mini_corpus, tmp_path):
