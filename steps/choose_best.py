@@ -5,6 +5,7 @@ from dataclasses import replace
 from job import Context, run_job
 from pyfeat.tsv import write_tsv
 from pynnet.scoring.metrics import selection_error
+from pynnet.systems.agreement import in_agreement
 from pynnet.systems.specs import BEST
 
 STEP = {
@@ -33,6 +34,7 @@ def main(context: Context) -> None:
             winners[trait.name] = min(errors, key=lambda name: errors[name])
     for part, by_system in answers.items():
         estimates = {trait: by_system[name].estimates[trait] for trait, name in winners.items()}
+        estimates = in_agreement(estimates, work.traits.values())
         work.write_answers(BEST, part, replace(by_system[systems[0]], estimates=estimates))
     rows = [{"trait": trait, "system": name} for trait, name in winners.items()]
     write_tsv(work.winners_file, ["trait", "system"], rows)

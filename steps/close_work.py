@@ -16,5 +16,5 @@ if __name__ == "__main__":
     if stop_stage >= SCORING_STAGE:
         summary = (exp / "summary.txt").read_text(encoding="utf-8")
         print(f"\n{summary}\nAll scores: {exp / 'results.tsv'}")
-    if stop_stage == LAST_STAGE:
+    if stop_stage == LAST_STAGE and (exp / "model").exists():
         print(f"Try it: voxage predict --model {shlex.quote(str(exp / 'model'))} FILE...")

@@ -12,11 +12,10 @@ from pyfeat.corpus.traits import AGE, AGE_GROUP, GENDER, MINOR
 from pyfeat.device import Device, batches
 from pyfeat.errors import UserError
 from pyfeat.frontend.streams import OK, Analysis, analyse_clip
-from pyfeat.ivector.extractor import BATCH_UTTERANCES, Estimator
-from pyfeat.ivector.sizes import require_memory
-from pyfeat.ivector.statistics import Collector
-from pyfeat.kaldi.models import read_extractor, read_gmm, require_matching
+from pyfeat.ivector.extractor import BATCH_UTTERANCES
 from pynnet.prediction.manifest import EXTRACTOR_FILE, Manifest
+from pynnet.prediction.vectors import Ivectors
+from pynnet.systems.agreement import in_agreement
 from pynnet.systems.answers import answer
 from pynnet.systems.contract import Estimates, Examples
 from pynnet.systems.system import System
@@ -47,14 +46,9 @@ class Predictor:
         folder = Path(model)
         self.manifest = manifest = Manifest.read(folder)
         self._device = Device(threads=threads)
-        ubm, extractor = (
-            read_gmm(folder / manifest.ubm_file),
-            read_extractor(folder / EXTRACTOR_FILE),
+        self._ivectors = Ivectors(
+            manifest.frontend, folder / manifest.ubm_file, folder / EXTRACTOR_FILE, self._device
         )
-        require_matching(manifest.frontend, ubm, extractor)
-        require_memory(extractor.projections.shape, self._device.free_bytes(), training=False)
-        self._collector = Collector(ubm, self._device)
-        self._estimator = Estimator(extractor, self._device)
         names = set(manifest.systems.values())
         self._systems = {name: System.load(folder / "systems" / name) for name in names}
         for trait in manifest.traits:
@@ -100,13 +94,11 @@ class Predictor:
                 }
 
     def _estimates(self, analyses: Sequence[Analysis]) -> Estimates:
-        statistics = list(self._collector.statistics(found.streams["frames"] for found in analyses))
-        ivectors = {
-            str(index): row for index, row in enumerate(self._estimator.ivectors(statistics))
-        }
+        ivectors = {str(index): row for index, row in enumerate(self._ivectors.of(analyses))}
         examples = Examples(list(ivectors), {"ivector": ivectors})
         by_system = {name: system.predict(examples) for name, system in self._systems.items()}
-        return {trait: by_system[name][trait] for trait, name in self.manifest.systems.items()}
+        winning = {trait: by_system[name][trait] for trait, name in self.manifest.systems.items()}
+        return in_agreement(winning, self.manifest.traits)
 
     def _cells(self, estimates: dict[str, np.ndarray]) -> Row:
         cells: Row = {}

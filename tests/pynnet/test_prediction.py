@@ -9,6 +9,8 @@ import soundfile
 from pyfeat.errors import UserError
 from pyfeat.tsv import read_tsv
 from pynnet import Predictor
+from pynnet.recipe.work import Work
+from pynnet.systems.agreement import in_agreement
 from tests.helpers import voxage
 
 COLUMNS = (
@@ -29,12 +31,23 @@ def test_predict_equals_the_recipes_own_answers(finished, model, corpus, system)
     manifest = json.loads((model / "model.json").read_text())
     manifest["systems"] |= dict.fromkeys(["age", "age_group", "minor"], system)
     (model / "model.json").write_text(json.dumps(manifest))
-    expected = read_tsv(finished.exp / "systems" / system / "test.tsv")
+    work = Work(finished.work)
+    answers = work.answers(system, "test")
+    expected = in_agreement(answers.estimates, work.traits.values())
+    found = Predictor(model).predict(corpus / f"{utt}.wav" for utt in answers.speakers)
+    np.testing.assert_allclose([row["age"] for row in found], expected["age"], atol=0.011)
+    np.testing.assert_allclose(
+        [row["p_minor"] for row in found], expected["minor"][:, 0], atol=0.01
+    )
+
+
+def test_predict_gives_the_answers_that_were_scored(finished, model, corpus):
+    expected = read_tsv(finished.exp / "systems/best/test.tsv")
     found = Predictor(model).predict(corpus / f"{row['utt']}.wav" for row in expected)
     for ours, theirs in zip(found, expected, strict=True):
         assert ours["age"] == pytest.approx(float(theirs["age"]), abs=0.011)
-        assert ours["age_group"] == theirs["age_group"]
-        assert ours["p_minor"] == pytest.approx(float(theirs["minor:yes"]), abs=0.01)
+        assert (ours["gender"], ours["age_group"]) == (theirs["gender"], theirs["age_group"])
+        assert (ours["age"] < 18) == (ours["age_group"] != "18plus") == (ours["p_minor"] >= 0.5)
         assert ours["age_low"] <= ours["age"] <= ours["age_high"]
 
 

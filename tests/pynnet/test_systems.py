@@ -102,6 +102,15 @@ def test_the_baseline_for_two_classes_is_lda_with_graded_probabilities(tmp_path,
     assert np.histogram(found, 5, (0, 1))[0].min() > 0
 
 
+@pytest.mark.parametrize(("speakers", "on_dev"), [(9, False), (10, True)])
+def test_the_baseline_chooses_on_dev_if_it_is_large_enough(tmp_path, speakers, on_dev):
+    devs = (examples(1, count=4 * speakers, noise=noise) for noise in (0.5, 5))
+    clean, noisy = (
+        fit(spec_of("baseline"), tmp_path, dev=dev).predict(examples(2)) for dev in devs
+    )
+    assert np.array_equal(clean["gender"], noisy["gender"]) != on_dev
+
+
 def test_a_class_missing_from_training_is_never_answered(tmp_path):
     system = fit(spec_of("baseline"), tmp_path, examples(0, ages=(6, 11, 30)))
     estimates = system.predict(examples(2))
