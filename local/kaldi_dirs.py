@@ -4,7 +4,8 @@ from pathlib import Path
 
 from pyfeat.corpus.datadir import Corpus, read_corpus
 from pyfeat.corpus.sets import SETS
-from pyfeat.errors import UserError
+from pyfeat.errors import UserError, some
+from pyfeat.progress import note
 from pynnet.recipe.settings import Settings
 
 
@@ -13,6 +14,8 @@ def import_corpus(settings: Settings, own_folder: Path) -> Corpus:
     if not root:
         raise UserError("this recipe needs --corpus PATH")
     if (root / "train").is_dir():
+        if unused := {scp.parent.name for scp in root.glob("*/wav.scp")} - set(SETS):
+            note(f"{some(unused)} in {root} will not be used; sets are named train, dev and test")
         return read_corpus(root, {name: root / name for name in SETS}, settings.traits)
     if not (root / "wav.scp").exists():
         raise UserError(f"{root} is no Kaldi data directory (no wav.scp), and holds no train/")

@@ -36,6 +36,9 @@ def main(context: Context) -> None:
                 f"such as {reasons[0]}. All are listed in {listing}"
             )
             if status == ERROR and len(reasons) > work.settings.max_unreadable * len(statuses):
+                # The cause may be one that no fingerprint shows, such as a missing program.
+                for part in work.feature_parts(name).glob("*/utt2status"):
+                    part.unlink()
                 raise UserError(f"{message}; mend them, or raise max_unreadable")
             note(message)
 

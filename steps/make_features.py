@@ -16,6 +16,7 @@ STEP = {
     "version": 1,
     "reads": ["frontend"],
     "after": ["prepare_data"],
+    "only": ["wav.scp", "segments", "audio.sha256"],
     "writes": ["exp/feature_parts"],
     "array": True,
     "resumes": True,

@@ -54,6 +54,8 @@ def parse_options() -> argparse.Namespace:
         parser.error(f"--nj must be from 1 to {MAX_JOBS}")
     if (options.stage or 0) > options.stop_stage:
         parser.error("--stop-stage comes before --stage")
+    if any(key == "corpus" for key, _ in options.set):
+        parser.error("give the corpus as --corpus PATH")
     if options.corpus and not Path(options.corpus).expanduser().is_dir():
         parser.error(f"--corpus {options.corpus} is not a folder")
     if options.systems:
@@ -79,6 +81,8 @@ def decide(work: Path, options: argparse.Namespace) -> tuple[Choices, Settings]:
             raise UserError(f"{work} holds the work of {before.title}; use another --work")
         before = before.model_copy(update={"recipe": recipe or before.recipe})
     else:
+        if options.stage:
+            raise UserError(f"{work} holds no earlier run; check --work, or leave out --stage")
         for name in ("data", "exp"):
             if (work / name).is_dir() and any((work / name).iterdir()):
                 raise UserError(f"{work / name} was not made by voxage; use another --work")
@@ -86,6 +90,8 @@ def decide(work: Path, options: argparse.Namespace) -> tuple[Choices, Settings]:
     choices = before.updated(options.corpus, options.set)
     settings = choices.settings()
     for path in (settings.corpus, settings.ubm.kaldi_file, settings.ivector.kaldi_file):
+        if path and not path.exists():
+            raise UserError(f"{path} does not exist; bring it back, or name another")
         if path and any(path.is_relative_to((work / name).resolve()) for name in ("data", "exp")):
             raise UserError(f"{path} would be overwritten by this run; copy it out of {work}")
     return choices, settings

@@ -1,5 +1,7 @@
 """Stage 0: the corpus as checked data directories for train, dev and test."""
 
+import hashlib
+import json
 import runpy
 from collections import Counter
 from collections.abc import Mapping
@@ -9,13 +11,15 @@ from pyfeat.corpus.datadir import DataDir, write_data_dir
 from pyfeat.corpus.sets import complete_sets, describe_sets
 from pyfeat.corpus.traits import Trait, describe_traits, merged_labels, with_derived
 from pyfeat.errors import UserError, some
+from pyfeat.files import write_text
 from pyfeat.progress import log, note
 from pynnet.recipe.locations import IMPORTERS
+from runner.step import file_state
 
 STEP = {
     "version": 1,
     "reads": ["corpus", "importer", "download_url", "traits", "age_groups", "split"],
-    "writes": ["data/train", "data/dev", "data/test"],
+    "writes": ["data/train", "data/dev", "data/test", "exp/audio.sha256"],
 }
 
 
@@ -30,6 +34,8 @@ def main(context: Context) -> None:
         raise UserError(
             f"no labels for {' or '.join(settings.traits)}; add spk2{settings.traits[0]}"
         )
+    for name in (name for name in settings.traits if name not in traits):
+        note(f"the corpus has no labels in spk2{name} or utt2{name}, so {name} is not learned")
     sets = complete_sets(
         given, traits, settings.split.test, settings.split.dev, settings.split.seed
     )
@@ -37,7 +43,13 @@ def main(context: Context) -> None:
         write_data_dir(work.data(name), data)
         report_labels(name, data, traits)
     note(describe_sets(sets))
-    context.depends_on([*tables, *(file for data in sets.values() for file in data.files())])
+    if drawn := [name for name, data in sets.items() if name not in given and data.speakers]:
+        note(f"speakers for {' and '.join(drawn)} were drawn from the corpus's training set")
+    files = [file for data in sets.values() for file in data.files()]
+    # Lets stage 1 tell changed audio from changed labels, which leave its output as it is.
+    states = json.dumps(list(map(file_state, files))).encode()
+    write_text(work.exp / "audio.sha256", hashlib.sha256(states).hexdigest() + "\n")
+    context.depends_on([*tables, *files])
 
 
 def report_labels(name: str, data: DataDir, traits: Mapping[str, Trait]) -> None:

@@ -39,6 +39,8 @@ def run_jobs(step: Step, stage: int, run: Run, jobs_lock: int) -> None:
     began = time.monotonic()
     count = run.nj if step.declared.get("array") else 1
     threads = run.nj // count
+    if kept := step.back_up_edits():
+        print(f"note: {kept}")
     resumed = step.begin(stage)
     common = [sys.executable, *map(str, (step.script, step.work, step.scratch, threads, count))]
     jobs = [Job([*common, str(job), step.system], step.log(job)) for job in range(1, count + 1)]

@@ -24,7 +24,8 @@ def main(context: Context) -> None:
     spec, folder = settings.system[name], work.system(name)
     train, dev = work.examples("train", spec.inputs), work.examples("dev", spec.inputs)
     if not learnable_targets(spec, work.traits, train):
-        why = "none of its targets takes two values among the training speakers"
+        targets = "any trait" if spec.targets == "all" else " or ".join(spec.targets)
+        why = f"the training speakers do not have two different labels for {targets}"
         if name == BASELINE:
             raise UserError(f"{name} has nothing to learn: {why}")
         return note(f"{name} is left out: {why}")

@@ -40,7 +40,7 @@ class Choices(Schema):
         for key, value in assignments:
             changes.pop(key, None)  # the latest goes last, and so wins
             if value:
-                is_path = key.endswith(("_file", "corpus")) and value != "null"
+                is_path = key.endswith("_file") and value != "null"
                 changes[key] = absolute(value) if is_path else value
         corpus = absolute(corpus) if corpus else self.corpus
         return Choices(recipe=self.recipe, corpus=corpus, changes=changes)

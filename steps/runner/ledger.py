@@ -22,7 +22,7 @@ def begin_redo(work: Path, stage: int) -> None:
     marker = state_folder(work) / "redo.json"
     if read_json(marker) == stage:
         return
-    for pattern in ("done/*.json", "started/*/step.json"):
+    for pattern in ("done/*.json", "started/*/step.json", "shelved/*/stamp.json"):
         for record in state_folder(work).glob(pattern):
             if read_json(record)["stage"] >= stage:
                 record.unlink()

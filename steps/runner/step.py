@@ -3,6 +3,7 @@
 version    raise it when the step's output changes
 reads      the settings that the output depends on
 after      the steps whose output it reads
+only       of that output, the names of the files that matter, if not all do
 writes     its files and folders, which are cleared before it starts anew
 resumes    after a kill, keep its files and checkpoints instead of starting anew
 array      run as --nj jobs of one thread, not as one job of --nj threads
@@ -13,14 +14,14 @@ import ast
 import hashlib
 import json
 import os
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from runner.run import read_json, state_folder, write_whole
+from runner import keeping
+from runner.run import read_json, remove, state_folder, write_whole
 
 SCRIPTS = Path(__file__).resolve().parents[1]
 SOURCES_FILE = "sources.json"  # where a job lists the files outside the work folder that it read
@@ -49,6 +50,14 @@ class Step:
     def scratch(self) -> Path:
         return state_folder(self.work) / "started" / self._key
 
+    @property
+    def _shelf(self) -> keeping.Shelf:
+        return keeping.Shelf(self.work, self._key, [self.work / n for n in self._listed("writes")])
+
+    @property
+    def _writes_data(self) -> bool:
+        return any(name.startswith("data/") for name in self._listed("writes"))
+
     def log(self, job: int) -> Path:
         suffix = f".{job}" if self.declared.get("array") else ""
         return self.work / "exp" / "log" / f"{self._key}{suffix}.log"
@@ -66,21 +75,24 @@ class Step:
         for script in self._listed("after"):
             for earlier in steps_of(self.work, script):
                 stamp = read_json(earlier.stamp_file) or {}
-                digests = {name: entry[-1] for name, entry in stamp.get("outputs", {}).items()}
-                identity = json.dumps([stamp.get("inputs"), stamp.get("sources_digest"), digests])
-                inputs[f"the output of {earlier.name}"] = hashlib.sha256(
-                    identity.encode()
-                ).hexdigest()
+                digests = _digests(stamp.get("outputs", {}))
+                identity = [stamp.get("inputs"), stamp.get("sources"), digests]
+                if only := self._listed("only"):
+                    identity = [item for item in digests.items() if Path(item[0]).name in only]
+                digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+                inputs[f"the output of {earlier.name}"] = digest
         return inputs
 
     def why_stale(self) -> str:
         """Empty if the step is up to date."""
+        shelved = None if self.stamp_file.exists() else self._shelf.stamp()
+        if shelved and not self._changed_since(shelved):
+            remove(self.scratch)
+            self._shelf.take_back(self.stamp_file)
         stamp = read_json(self.stamp_file)
         if not stamp:
             return "it has not finished"
-        if changed := _changed(stamp["inputs"], self.inputs()):
-            return f"{changed} has changed"
-        if changed := _changed(stamp["sources"], self._states(stamp["sources"])):
+        if changed := self._changed_since(stamp):
             return f"{changed} has changed"
         outputs = self._outputs(stamp["outputs"])
         for name, entry in stamp["outputs"].items():
@@ -92,44 +104,60 @@ class Step:
             write_whole(self.stamp_file, json.dumps(stamp | {"outputs": outputs}))
         return ""
 
+    def _changed_since(self, stamp: dict[str, Any]) -> str:
+        states = self._states(stamp["sources"])
+        return _changed(stamp["inputs"], self.inputs()) or _changed(stamp["sources"], states)
+
+    def back_up_edits(self) -> str:
+        """A note, if the step is about to overwrite data directories that the user has edited."""
+        interrupted = (self.scratch / "step.json").exists()  # half-written files are no edits
+        if interrupted or not self._writes_data:
+            return ""
+        return keeping.back_up_edits(self.work, _digests(self._outputs({})))
+
     def begin(self, stage: int) -> bool:
         """Make the step ready to run. True if it carries on from an interrupted attempt."""
+        if (stamp := read_json(self.stamp_file)) and self._changed_since(stamp):
+            self._shelf.put(self.stamp_file)
         self.stamp_file.unlink(missing_ok=True)
         marker, start = self.scratch / "step.json", {"stage": stage, "inputs": self.inputs()}
         if read_json(marker) == start and self.declared.get("resumes"):
             return True
         for path in (self.scratch, *(self.work / name for name in self._listed("writes"))):
-            _remove(path)
+            remove(path)
         write_whole(marker, json.dumps(start))
         return False
 
     def finish(self, stage: int, seconds: float, peak_mb: float) -> None:
         sources = self._states(read_json(self.scratch / SOURCES_FILE) or [])
+        outputs = self._outputs({})
+        if self._writes_data:
+            keeping.record_data(self.work, _digests(outputs))
         stamp = {
             "stage": stage,
             "step": self.name,
             "seconds": round(seconds, 2),
             "peak_mb": round(peak_mb),
             "inputs": self.inputs(),
-            "sources_digest": hashlib.sha256(json.dumps(sources).encode()).hexdigest(),
             "sources": sources,
-            "outputs": self._outputs({}),
+            "outputs": outputs,
         }
         # In this order, a kill in between redoes the step, and leaves no checkpoint to mistake.
-        _remove(self.scratch / "step.json")
+        remove(self.scratch / "step.json")
         write_whole(self.stamp_file, json.dumps(stamp))
-        _remove(self.scratch)
+        remove(self.scratch)
+        self._shelf.clear()
 
     def _states(self, names: Any) -> dict[str, list[int] | None]:
         """Size and time, by a name that stays the same if the work folder moves."""
         inside = f"{self.work}{os.sep}"
-        return {name.removeprefix(inside): _state(os.path.join(inside, name)) for name in names}
+        return {name.removeprefix(inside): file_state(os.path.join(inside, name)) for name in names}
 
     def _outputs(self, known: dict[str, list[Any]]) -> dict[str, list[Any]]:
         """Size, time and digest of each file; only files that were touched are read again."""
         outputs = {}
         for path in self._files():
-            name, state = str(path.relative_to(self.work)), _state(str(path)) or []
+            name, state = str(path.relative_to(self.work)), file_state(str(path)) or []
             same = known.get(name, [])[:-1] == state
             outputs[name] = known[name] if same else [*state, self._digest(path)]
         return outputs
@@ -166,20 +194,17 @@ def steps_of(work: Path, script_name: str, stage: int | None = None) -> list[Ste
     return [Step(work, script, declared, name) for name in chosen]
 
 
+def _digests(outputs: dict[str, list[Any]]) -> dict[str, str]:
+    return {name: entry[-1] for name, entry in outputs.items()}
+
+
 def _changed(old: dict[str, Any], new: dict[str, Any]) -> str:
     return next((key for key in old | new if old.get(key) != new.get(key)), "")
 
 
-def _state(path: str) -> list[int] | None:
+def file_state(path: str) -> list[int] | None:
     try:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
     return [status.st_size, status.st_mtime_ns]
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)

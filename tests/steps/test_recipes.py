@@ -19,7 +19,7 @@ def test_the_demo(tmp_path):
     assert "synthetic" in (recipe.exp / "RESULTS.md").read_text()
     assert next(iter(Stream(recipe.exp / "ivectors/test/ivector.scp").values())).shape == (600,)
     for system in ("baseline", "ivector_dnn_gender", "best"):
-        assert recipe.score(system, "gender", "accuracy") > 0.65
+        assert recipe.score(system, "gender", "accuracy", "adults") > 0.75
     for system in ("baseline", "ivector_dnn_age", "best"):
         assert recipe.score(system, "age_group", "accuracy") > 0.45
     timings = read_tsv(recipe.exp / "timings.tsv")

@@ -180,6 +180,8 @@ def test_a_terminal_shows_progress_and_logs_stay_plain(copy):
         ["--stage"],
         ["--stage", "abc"],
         ["--stage", 5, "--stop-stage", 4],
+        ["--stage", 3],
+        ["--set", "corpus=."],
         ["--nj", 0],
         ["--set", "seed"],
         ["--set", "sede=1"],
