@@ -18,7 +18,7 @@ from same_back_end import accuracy_rows
 
 PASSES = 5
 LARGEST_FULL_RUN = 512  # above this many Gaussians, Kaldi makes one pass
-COPIES = (1, 4, 8)
+COPIES = (1, 8)
 
 
 def show(title: str, rows: Iterable[list[str]]) -> None:

@@ -40,6 +40,7 @@ class Shelf:
             if place.exists():
                 shutil.move(place, path)
         write_whole(stamp_file, json.dumps(stamp))
+        self.clear()
 
     def clear(self) -> None:
         remove(self._stamp_file)

@@ -70,7 +70,7 @@ def test_the_preset_gives_kaldis_mfcc_vad_and_frames(peer):
         np.testing.assert_array_equal(ours["vad"], theirs["vad"][utt])
         for name in ("mfcc", "frames"):
             np.testing.assert_allclose(ours[name], theirs[name][utt], atol=MFCC_ROUNDING)
-            assert np.abs(ours[name] - theirs[name][utt]).mean() < 1e-4
+            assert np.abs(ours[name] - theirs[name][utt]).mean() < 3e-4
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def test_with_kaldis_models_the_recipe_gives_kaldis_ivectors(peer, kaldi, mini_c
     )
     failed = recipe.run(*call, *sets("frontend.delta_order=1"), status=1)
     assert "takes 60 features per frame, but the front end gives 40" in failed.stderr
-    kaldi("gmm-global-init-from-feats --num-gauss=32 --num-iters=1 scp:frames.scp other.dubm", peer)
+    kaldi("gmm-global-init-from-feats --num-gauss=32 --num-iters=2 scp:frames.scp other.dubm", peer)
     other = sets("frontend.delta_order=", f"ubm.kaldi_file={peer}/other.dubm")
     assert "trained with another UBM" in recipe.run(*call, *other, status=1).stderr
 

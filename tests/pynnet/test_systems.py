@@ -92,8 +92,8 @@ def test_networks_have_the_thesiss_shapes(name, trait, shapes, dropouts):
 
 def test_the_baseline_for_two_classes_is_lda_with_graded_probabilities(tmp_path, monkeypatch):
     monkeypatch.setattr(linear, "SHRINKAGES", (1e-9,))
-    train, test = examples(0, noise=4), examples(2, noise=4)
-    found = fit(spec_of("baseline"), tmp_path, train).predict(test)["gender"][:, 1]
+    train, dev, test = (examples(seed, noise=4) for seed in range(3))
+    found = fit(spec_of("baseline"), tmp_path, train, dev).predict(test)["gender"][:, 1]
     centre = train.vectors(["ivector"]).mean(axis=0)
     seen, unseen = (length_normalised(part.vectors(["ivector"]) - centre) for part in (train, test))
     peer = LinearDiscriminantAnalysis().fit(seen, train.truth(TRAITS["gender"]))
