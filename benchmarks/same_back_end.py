@@ -19,10 +19,9 @@ def accuracy_rows(work: Work, kaldi: Path) -> Iterator[list[str]]:
     train, test = work.examples("train"), work.examples("test")
 
     def estimates(scp: Callable[[str], Path]) -> Estimates:
-        fitting = Fitting(
-            replace(train, streams={"ivector": Stream(scp("train"))}), work.examples("dev"), kaldi
-        )
-        system = System.fit(work.settings.system[BASELINE], work.traits, fitting)
+        seen = replace(train, streams={"ivector": Stream(scp("train"))})
+        fitting = Fitting(work.traits, seen, work.examples("dev"), kaldi)
+        system = System.fit(work.settings.system[BASELINE], fitting)
         return system.predict(replace(test, streams={"ivector": Stream(scp("test"))}))
 
     theirs = estimates(lambda name: kaldi / name / "ivector.scp")

@@ -29,5 +29,11 @@ ivector:
 systems: [baseline, ivector_dnn_gender, ivector_dnn_age]
 system: {}                # changes to systems' files: system.ivector_dnn_age.training.epochs=10
 
+folds: 0                  # N scores dev by cross-validation over the train and dev speakers
+seeds: 1                  # N trains each network N times, to show the spread over seeds
+
+report:
+  by: []                  # further spk2NAME or utt2NAME tables to break the scores down by
+
 device: cpu               # or cuda
 seed: 0

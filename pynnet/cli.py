@@ -17,10 +17,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         environment = os.environ | {"VOXAGE_INSTALLED_PYTHON": sys.executable}
         os.execvpe("bash", ["bash", str(ROOT / "run.sh"), *words[1:]], environment)
     options = _parser().parse_args(words)
-    from pynnet.prediction.command import predict
-
     try:
-        return predict(options.model, options.inputs, options.format)
+        return int(options.command(options))
     except BrokenPipeError:  # the reader, such as head, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
@@ -29,6 +27,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+
+
+def _predict(options: argparse.Namespace) -> int:
+    from pynnet.prediction.command import predict
+
+    return predict(options.model, options.inputs, options.format)
+
+
+def _compare(options: argparse.Namespace) -> int:
+    from pynnet.recipe.compare import compare
+
+    return compare(options.work, options.first, options.second, options.on, options.subset)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -42,4 +52,12 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("--model", required=True, metavar="DIR", help="a run's WORK/exp/model")
     predict.add_argument("--format", choices=("table", "csv", "json"), default="table")
     predict.add_argument("inputs", nargs="+", metavar="FILE|DIR")
+    predict.set_defaults(command=_predict)
+    compare = commands.add_parser("compare", help="two systems' paired difference over speakers")
+    compare.add_argument("work", metavar="WORK", help="a run's work folder")
+    compare.add_argument("first", metavar="SYSTEM")
+    compare.add_argument("second", metavar="SYSTEM")
+    compare.add_argument("--on", choices=("test", "dev"), default="test")
+    compare.add_argument("--subset", default="all", help="all, minors, adults, m or f")
+    compare.set_defaults(command=_compare)
     return parser

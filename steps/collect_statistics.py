@@ -3,7 +3,6 @@
 import numpy as np
 
 from job import Context, run_job
-from pyfeat.corpus.sets import SETS
 from pyfeat.files import atomic_write
 from pyfeat.gmm.moments import Moments
 from pyfeat.ivector.statistics import Collector
@@ -13,6 +12,7 @@ from pyfeat.progress import Progress
 
 STEP = {
     "version": 1,
+    "each": ["fold"],
     "after": ["join_features", "train_ubm"],
     "writes": ["exp/statistics"],
     "resumes": True,
@@ -25,12 +25,12 @@ def main(context: Context) -> None:
     collector = Collector(ubm, context.device)
     left = {
         name: work.stream("frames", name)
-        for name in SETS
+        for name in work.set_names
         if not work.scp("statistics", name).exists()
     }
     progress = Progress("utterances", sum(map(len, left.values())))
     for name, frames in left.items():
-        moments = Moments.zeros(*ubm.linear.shape) if name == "train" else None
+        moments = Moments.zeros(*ubm.linear.shape) if name in work.sets_in("train") else None
         with write_stream(work.scp("statistics", name)) as writer:
             for utt, rows in zip(
                 frames, collector.statistics(frames.values(), moments), strict=True
@@ -38,7 +38,7 @@ def main(context: Context) -> None:
                 writer.add(utt, rows)
                 progress.advance()
             if moments:
-                with atomic_write(work.moments_file) as file:
+                with atomic_write(work.moments_file(name)) as file:
                     np.save(file, moments.table)
 
 

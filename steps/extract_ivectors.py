@@ -1,7 +1,6 @@
 """Stage 4: an i-vector for every utterance that holds speech."""
 
 from job import Context, run_job
-from pyfeat.corpus.sets import SETS
 from pyfeat.ivector.extractor import Estimator
 from pyfeat.ivector.sizes import require_memory
 from pyfeat.kaldi.archives import write_stream
@@ -10,6 +9,7 @@ from pyfeat.progress import Progress
 
 STEP = {
     "version": 1,
+    "each": ["fold"],
     "after": ["collect_statistics", "train_extractor"],
     "writes": ["exp/ivectors"],
     "resumes": True,
@@ -23,7 +23,7 @@ def main(context: Context) -> None:
     estimator = Estimator(extractor, context.device)
     left = {
         name: work.stream("statistics", name)
-        for name in SETS
+        for name in work.set_names
         if not work.scp("ivector", name).exists()
     }
     progress = Progress("utterances", sum(map(len, left.values())))

@@ -38,9 +38,10 @@ class Context:
 def run_job(main: Callable[[Context], None]) -> None:
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)
-    work, scratch, threads, jobs, job, system = sys.argv[1:]
+    work, scratch, threads, jobs, job, system, fold = sys.argv[1:]
+    folder = Work(Path(work), int(fold))
     try:
-        main(Context(Work(Path(work)), Path(scratch), int(threads), int(jobs), int(job), system))
+        main(Context(folder, Path(scratch), int(threads), int(jobs), int(job), system))
     except (UserError, OSError) as error:
         sys.exit(f"error: {' '.join(describe_error(error).splitlines())}")
     except MemoryError:

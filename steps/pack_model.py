@@ -35,7 +35,7 @@ def gives_the_scored_ivectors(context: Context) -> bool:
     errors = []
     for name, data in work.sets.items():
         stream = work.stream("ivector", name)
-        utts = work.examples(name).utts[:CHECKED_PER_SET]
+        utts = [utt for utt in data.speakers if utt in stream][:CHECKED_PER_SET]
         found = {utt: analyse_clip(data.clip(utt), frontend) for utt in utts}
         found = {utt: analysis for utt, analysis in found.items() if analysis.status == OK}
         for utt, ours in zip(found, ivectors.of(found.values()), strict=True):

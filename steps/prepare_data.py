@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import runpy
 from collections import Counter
 from collections.abc import Mapping
 
+from importing import import_corpus
 from job import Context, run_job
 from pyfeat.corpus.datadir import DataDir, write_data_dir
 from pyfeat.corpus.sets import complete_sets, describe_sets
@@ -13,7 +13,6 @@ from pyfeat.corpus.traits import Trait, describe_traits, merged_labels, with_der
 from pyfeat.errors import UserError, some
 from pyfeat.files import write_text
 from pyfeat.progress import log, note
-from pynnet.recipe.locations import IMPORTERS
 from runner.step import file_state
 
 STEP = {
@@ -25,8 +24,7 @@ STEP = {
 
 def main(context: Context) -> None:
     work, settings = context.work, context.work.settings
-    importer = runpy.run_path(str(IMPORTERS / f"{settings.importer}.py"))
-    given, tables = importer["import_corpus"](settings, work.root / "corpus")
+    given, tables = import_corpus(work, settings.traits)
     traits = describe_traits(
         merged_labels(data.labels for data in given.values()), settings.age_groups
     )

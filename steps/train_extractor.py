@@ -15,6 +15,7 @@ from pyfeat.progress import note
 STEP = {
     "version": 1,
     "reads": ["ivector", "seed"],
+    "each": ["fold"],
     "after": ["train_ubm", "collect_statistics"],
     "writes": ["exp/extractor"],
     "resumes": True,
@@ -31,14 +32,15 @@ def main(context: Context) -> None:
             note(f"ivector.dim does not apply: the imported extractor has {extractor.dim}")
         context.depends_on([settings.ivector.kaldi_file])
     else:
-        statistics = work.stream("statistics", "train")
+        names = work.sets_in("train")
+        statistics = work.stream("statistics", *names)
         gaussians, features = ubm.linear.shape
         dim = choose_dim(settings.ivector.dim, len(statistics), gaussians, features)
         require_memory((gaussians, features, dim), context.device.free_bytes(), training=True)
         extractor = train_extractor(
             ubm,
             statistics,
-            Moments(np.load(work.moments_file)),
+            Moments(np.sum([np.load(work.moments_file(name)) for name in names], axis=0)),
             dim,
             settings.ivector.passes,
             settings.seed,

@@ -1,43 +1,42 @@
-"""Stages 5 and 6: fit one system on train, and answer for dev and test."""
+"""Stages 5 to 7: fit one system, and answer for dev and test."""
 
 from job import Context, run_job
 from pyfeat.checkpoints import write_history
 from pyfeat.errors import UserError
 from pyfeat.progress import note
-from pynnet.systems.answers import Answers
-from pynnet.systems.contract import Fitting
-from pynnet.systems.specs import BASELINE
+from pynnet.recipe.fitting import SystemJob
+from pynnet.systems.specs import BASELINE, SystemSpec
 from pynnet.systems.system import System, learnable_targets
 
 STEP = {
-    "version": 1,
-    "each": "system",
+    "version": 2,
+    "each": ["system", "fold"],
     "reads": ["system.SYSTEM", "age_groups", "seed"],
-    "after": ["prepare_data", "join_features", "extract_ivectors"],
+    "after": ["prepare_data", "draw_folds", "join_features"],
+    "streams": {"ivector": "extract_ivectors"},
     "writes": ["exp/systems/SYSTEM"],
     "resumes": True,
 }
 
 
 def main(context: Context) -> None:
-    work, settings, name = context.work, context.work.settings, context.system
-    spec, folder = settings.system[name], work.system(name)
-    train, dev = work.examples("train", spec.inputs), work.examples("dev", spec.inputs)
-    if not learnable_targets(spec, work.traits, train):
-        targets = "any trait" if spec.targets == "all" else " or ".join(spec.targets)
-        why = f"the training speakers do not have two different labels for {targets}"
+    work, name = context.work, context.system
+    job = SystemJob(work, name, context.scratch)
+    if not learnable_targets(job.spec, job.fitting):
         if name == BASELINE:
-            raise UserError(f"{name} has nothing to learn: {why}")
-        return note(f"{name} is left out: {why}")
-    fitting = Fitting(train, dev, context.scratch, settings.seed, settings.device)
-    system = System.fit(spec, work.traits, fitting)
-    system.save(folder)
-    write_history(context.scratch, folder)
-    for part in ("dev", "test"):
-        estimates = system.predict(work.examples(part, spec.inputs))
-        work.write_answers(
-            name, part, Answers.of(work.sets[part].speakers, work.statuses(part), estimates)
-        )
+            raise UserError(f"{name} has nothing to learn: {why_not(job.spec)}")
+        return note(f"{name} is left out: {why_not(job.spec)}")
+    system = System.fit(job.spec, job.fitting)
+    system.save(work.system(name))
+    write_history(context.scratch, work.system(name))
+    job.write_answers(system)
+
+
+def why_not(spec: SystemSpec) -> str:
+    targets = "any trait" if spec.targets == "all" else " or ".join(spec.targets)
+    who = "".join(f" with {trait} {label}" for trait, label in spec.speakers.items())
+    members = ", or its members cannot give it" * (spec.kind == "fusion")
+    return f"the training speakers{who} do not have two different labels for {targets}{members}"
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from job import Context, run_job
 from pyfeat.checkpoints import Checkpoints, write_history
-from pyfeat.corpus.tables import read_table
 from pyfeat.gmm.models import FullGmm
 from pyfeat.gmm.training import TrainingFrames, train_ubm
 from pyfeat.ivector.sizes import choose_gaussians
@@ -12,7 +11,8 @@ from pyfeat.progress import note
 STEP = {
     "version": 1,
     "reads": ["ubm", "seed"],
-    "after": ["join_features"],
+    "each": ["fold"],
+    "after": ["draw_folds", "join_features"],
     "writes": ["exp/ubm"],
     "resumes": True,
 }
@@ -20,7 +20,7 @@ STEP = {
 
 def main(context: Context) -> None:
     work, settings = context.work, context.work.settings
-    folder = work.exp / "ubm"
+    folder = work.models / "ubm"
     if settings.ubm.kaldi_file:
         ubm = read_gmm(settings.ubm.kaldi_file)
         require_matching(settings.frontend, ubm)
@@ -28,10 +28,10 @@ def main(context: Context) -> None:
             note(f"ubm.gaussians does not apply: the imported UBM has {len(ubm.weights)}")
         context.depends_on([settings.ubm.kaldi_file])
     else:
-        total = sum(read_table(work.features("train") / "utt2speech_frames", int).values())
+        total = sum(map(int, work.utterance_table("utt2speech_frames", "train").values()))
         checkpoints = Checkpoints(context.scratch, write_gmm, read_gmm)
         ubm = train_ubm(
-            TrainingFrames(work.stream("frames", "train"), total),
+            TrainingFrames(work.stream("frames", *work.sets_in("train")), total),
             choose_gaussians(settings.ubm.gaussians, total),
             settings.ubm.covariance == "full",
             settings.seed,

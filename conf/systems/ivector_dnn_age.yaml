@@ -1,5 +1,6 @@
 # dnn_2 of Piel (2018), appendix V. It estimates years, from which the groups follow.
 kind: network
+groups: [thesis]
 inputs: [ivector]
 targets: [age]
 layers:

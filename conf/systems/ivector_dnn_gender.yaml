@@ -1,5 +1,6 @@
 # dnn_3 of Piel (2018), appendix II.
 kind: network
+groups: [thesis]
 inputs: [ivector]
 targets: [gender]
 layers:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pyfeat.audio import Clip
 from pyfeat.corpus.sources import absolute_sources, files_of
 from pyfeat.corpus.tables import one_word, read_table, required, write_table
-from pyfeat.corpus.traits import Label, Labels, label_parser
+from pyfeat.corpus.traits import Label, Labels, label_parser, merged_labels
 from pyfeat.errors import UserError, some
 from pyfeat.progress import note
 
@@ -45,6 +45,12 @@ class DataDir:
                 for trait, labels in self.labels.items()
             },
         )
+
+
+def joined(parts: Sequence[DataDir]) -> DataDir:
+    """The speakers and labels of several directories, without their audio."""
+    speakers = dict(sorted(item for data in parts for item in data.speakers.items()))
+    return DataDir(speakers, {}, {}, merged_labels(data.labels for data in parts))
 
 
 class Corpus(NamedTuple):

@@ -60,6 +60,24 @@ def hold_out(
 
     Every combination of classes then gives its share of speakers, to within one.
     """
+    rng = random.Random(seed)
+    ordered, offset = _by_trait(data, traits, rng), rng.random()
+    held = {
+        ordered[int((index + offset) * len(ordered) / count)]
+        for index in range(min(count, len(ordered)))
+    }
+    return data.of_speakers(set(ordered) - held), data.of_speakers(held)
+
+
+def draw_folds(data: DataDir, traits: Mapping[str, Trait], count: int, seed: int) -> dict[str, int]:
+    """Each speaker's fold, from 1. Dealing them in order of trait balances the folds."""
+    ordered = _by_trait(data, traits, random.Random(seed))
+    if len(ordered) < max(count, 4):
+        raise UserError(f"train and dev have {len(ordered)} speakers, too few for folds={count}")
+    return {speaker: index % count + 1 for index, speaker in enumerate(ordered)}
+
+
+def _by_trait(data: DataDir, traits: Mapping[str, Trait], rng: random.Random) -> list[str]:
     labels = with_derived(data.labels, traits)
     classes_first = sorted(traits.values(), key=lambda trait: not trait.classes)
 
@@ -68,11 +86,4 @@ def hold_out(
         return [(label is None, "" if label is None else label) for label in found]
 
     profiles = {speaker: profile(utt) for utt, speaker in data.speakers.items()}
-    rng = random.Random(seed)
-    ordered = sorted(sorted(profiles), key=lambda speaker: (profiles[speaker], rng.random()))
-    offset = rng.random()
-    held = {
-        ordered[int((index + offset) * len(ordered) / count)]
-        for index in range(min(count, len(ordered)))
-    }
-    return data.of_speakers(set(ordered) - held), data.of_speakers(held)
+    return sorted(sorted(profiles), key=lambda speaker: (profiles[speaker], rng.random()))

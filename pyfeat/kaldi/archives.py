@@ -6,7 +6,7 @@ open files only, and only its reader of plain matrices is used.
 
 import re
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -20,10 +20,11 @@ from pyfeat.files import atomic_write
 
 
 class Stream(Mapping[str, np.ndarray]):
-    """The float32 matrices or vectors of an scp file, each read when it is asked for."""
+    """The float32 matrices or vectors of scp files, each read when it is asked for."""
 
-    def __init__(self, scp: Path) -> None:
-        self._places = read_table(scp, _place)
+    def __init__(self, *scps: Path, only: Container[str] | None = None) -> None:
+        places = (item for scp in scps for item in read_table(scp, _place).items())
+        self._places = {key: place for key, place in places if only is None or key in only}
 
     def __len__(self) -> int:
         return len(self._places)

@@ -1,51 +1,52 @@
-"""A network as its YAML file describes it, with one output layer per target."""
+"""A network as its YAML file describes it: a branch per input, shared layers, a head per target."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import torch
 from torch import Tensor, nn
 
 from pyfeat.corpus.traits import Trait
-from pynnet.systems.specs import Dense
-
-_ACTIVATIONS = {"relu": nn.ReLU, "sigmoid": nn.Sigmoid, "linear": nn.Identity}
+from pynnet.networks.feed import Batch
+from pynnet.networks.layers import Stack
+from pynnet.systems.specs import NetworkSpec
 
 
 class Network(nn.Module):
-    def __init__(self, width: int, layers: Sequence[Dense], targets: Sequence[Trait]) -> None:
+    def __init__(
+        self, spec: NetworkSpec, widths: Mapping[str, int], targets: Sequence[Trait]
+    ) -> None:
         super().__init__()
-        self.targets = targets
-        self.body = nn.Sequential()
-        for layer in layers:
-            self.body.append(nn.Linear(width, layer.dense))
-            self.body.append(_ACTIVATIONS[layer.activation]())
-            self.body.append(nn.Dropout(layer.dropout))
-            width = layer.dense
-        self.heads = nn.ModuleList(nn.Linear(width, len(trait.classes) or 1) for trait in targets)
+        self.inputs, self.targets = spec.inputs, targets
+        branches = [Stack(widths[name], spec.branches.get(name, [])) for name in spec.inputs]
+        self.branches = nn.ModuleList(branches)
+        self.body = Stack(sum(branch.width for branch in branches), spec.layers)
+        heads = [Stack(self.body.width, spec.heads.get(trait.name, [])) for trait in targets]
+        self.heads = nn.ModuleList(heads)
+        self.outputs = nn.ModuleList(
+            nn.Linear(head.width, len(trait.classes) or 1)
+            for head, trait in zip(heads, targets, strict=True)
+        )
 
-    def forward(self, inputs: Tensor) -> list[Tensor]:
-        """Per target, logits or a column of numbers."""
-        hidden = self.body(inputs)
-        return [head(hidden) for head in self.heads]
-
-    @torch.no_grad()
-    def initialise(self, truths: Sequence[Tensor]) -> None:
-        """As Keras does, which the thesis used; but a number starts at its mean, not at zero."""
-        for module in self.modules():
-            if isinstance(module, nn.Linear):
-                nn.init.xavier_uniform_(module.weight)
-                nn.init.zeros_(module.bias)
-        for trait, head, truth in zip(self.targets, self.heads, truths, strict=True):
-            if not trait.classes:
-                head.get_parameter("bias").fill_(truth.nanmean())
+    def forward(self, batch: Batch) -> list[Tensor]:
+        """Per target, logits or a column of standardised numbers."""
+        parts = zip(self.inputs, self.branches, strict=True)
+        joined = torch.cat([branch(batch.values[k], batch.lengths) for k, branch in parts], dim=1)
+        shared = self.body(joined, batch.lengths)
+        ends = zip(self.heads, self.outputs, strict=True)
+        return [output(head(shared, batch.lengths)) for head, output in ends]
 
     @torch.no_grad()
-    def estimate(self, inputs: Tensor, batch_size: int = 512) -> list[Tensor]:
-        """Per target, probabilities or numbers."""
-        self.eval()
-        parts = zip(*(self(batch) for batch in torch.split(inputs, batch_size)), strict=True)
-        outputs = (torch.cat(part).cpu() for part in parts)
-        return [
-            output.softmax(dim=1) if trait.classes else output[:, 0]
-            for trait, output in zip(self.targets, outputs, strict=True)
-        ]
+    def initialise(self) -> None:
+        """As Keras does, which the thesis used."""
+        for name, weights in self.named_parameters():
+            if "weight_hh" in name:
+                nn.init.orthogonal_(weights)
+            elif weights.ndim > 1:
+                nn.init.xavier_uniform_(weights)
+            else:
+                weights.zero_()
+            if "bias_ih" in name:
+                weights.chunk(4)[1].fill_(1)  # the forget gate
+
+    def kernels(self) -> Iterator[Tensor]:
+        return (module.weight for module in self.modules() if isinstance(module, nn.Conv2d))

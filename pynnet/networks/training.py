@@ -2,118 +2,132 @@
 
 import copy
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import torch
-from torch import Tensor
-from torch.nn import functional
 
 from pyfeat.checkpoints import Checkpoints
-from pyfeat.corpus.traits import Trait
 from pyfeat.errors import UserError
 from pyfeat.files import atomic_write
 from pyfeat.progress import Progress, log
+from pynnet.networks.feed import Feed
 from pynnet.networks.network import Network
-from pynnet.scoring.metrics import selection_error
+from pynnet.networks.objective import Objective
 from pynnet.systems.specs import Training
 
-
-@dataclass(frozen=True)
-class Data:
-    inputs: Tensor
-    truths: Sequence[Tensor]  # per target; NaN is no label
+History: TypeAlias = Sequence[dict[str, float]]
+Judge: TypeAlias = Callable[[Network], dict[str, float]]  # gives dev_loss and dev_error
 
 
 def train(
-    network: Network, plan: Training, data: Data, dev: Data | None, seed: int, scratch: Path
-) -> None:
-    """Leave `network` with its best epoch's weights or, without dev labels, its last one's."""
+    network: Network,
+    plan: Training,
+    feed: Feed,
+    objective: Objective,
+    judge: Judge | None,
+    seed: int,
+    scratch: Path,
+) -> int:
+    """Leave `network` with its best epoch's weights, or with no judge its last's, and say which."""
     _seed(seed, 0)
-    network.initialise(data.truths)
-    kind = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}[plan.optimiser]
-    optimiser = kind(network.parameters(), lr=plan.learning_rate, fused=True)
+    network.initialise()
+    network.to(feed.device)
+    averaged = copy.deepcopy(network) if plan.averaging else network
+    optimiser = _optimiser(network, plan)
     checkpoints = Checkpoints(scratch, _write_state, _read_state)
+    parts: dict[str, Any] = {"network": network, "averaged": averaged, "optimiser": optimiser}
     best = None
     if state := checkpoints.resume(dict):
-        network.load_state_dict(state["network"])
-        optimiser.load_state_dict(state["optimiser"])
+        for name, part in parts.items():
+            part.load_state_dict(state[name])
         best = state["best"]
-    weights = [
-        _class_weights(trait, truth) if trait.classes and plan.balance_classes else None
-        for trait, truth in zip(network.targets, data.truths, strict=True)
-    ]
+    history = checkpoints.history
     progress = Progress("epochs at most", plan.epochs, checkpoints.finished)
-    while checkpoints.finished < min(plan.epochs, _best_epoch(checkpoints.history) + plan.patience):
-        _seed(seed, checkpoints.finished + 1)
-        loss = _epoch(network, optimiser, data, weights, plan.batch_size)
+    while len(history) < min(plan.epochs, _best_epoch(history, plan) + plan.patience):
+        rng = _seed(seed, len(history) + 1)
+        for group in optimiser.param_groups:
+            group["lr"] = _learning_rate(history, plan)
+        loss = _epoch(network, optimiser, feed, objective, plan.batch_size, rng)
         if not math.isfinite(loss):
             raise UserError("the loss is no longer finite; lower this system's learning_rate")
-        figures = {"loss": loss} | ({"dev_error": _error(network, dev)} if dev else {})
-        if _best_epoch([*checkpoints.history, figures]) > checkpoints.finished:
-            best = copy.deepcopy(network.state_dict())
-        state = {"network": network.state_dict(), "optimiser": optimiser.state_dict(), "best": best}
-        checkpoints.save(state, **figures)
+        if plan.averaging:
+            _blend(averaged, network, max(1 - plan.averaging, 1 / (len(history) + 1)))
+        figures = {"loss": loss} | (judge(averaged) if judge else {})
+        if _best_epoch([*history, figures], plan) > len(history):
+            best = copy.deepcopy(averaged.state_dict())
+        state = {name: part.state_dict() for name, part in parts.items()}
+        checkpoints.save(state | {"best": best}, **figures)
         progress.advance()
-    log.info("keeping epoch %d", _best_epoch(checkpoints.history))
+    log.info("keeping epoch %d", kept := _best_epoch(history, plan))
     network.load_state_dict(best or {})
+    return kept
 
 
-def _seed(seed: int, epoch: int) -> None:
+def _seed(seed: int, epoch: int) -> np.random.Generator:
     """Each epoch has its own random numbers, so that a resumed run draws the same ones."""
-    torch.manual_seed(np.random.SeedSequence([seed, epoch]).generate_state(1)[0])
+    rng = np.random.default_rng([seed, epoch])
+    torch.manual_seed(rng.integers(2**32))
+    return rng
 
 
-def _best_epoch(history: Sequence[dict[str, float]]) -> int:
-    if not history or "dev_error" not in history[0]:
+def _optimiser(network: Network, plan: Training) -> torch.optim.Optimizer:
+    kernels = set(network.kernels())
+    groups = [
+        {"params": [weights for weights in network.parameters() if weights not in kernels]},
+        # The gradient of conv_l2 times the sum of their squares.
+        {"params": list(network.kernels()), "weight_decay": 2 * plan.conv_l2},
+    ]
+    kind = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}[plan.optimiser]
+    optimiser: torch.optim.Optimizer = kind(groups, lr=plan.learning_rate, fused=True)
+    return optimiser
+
+
+def _learning_rate(history: History, plan: Training) -> float:
+    rate, lowest, waited = plan.learning_rate, math.inf, 0
+    if not plan.plateau:
+        return rate
+    for loss in (epoch.get("dev_loss", epoch["loss"]) for epoch in history):
+        lowest, waited = (loss, 0) if loss < lowest else (lowest, waited + 1)
+        if waited == plan.plateau.patience:
+            rate, waited = min(rate, max(rate * plan.plateau.factor, plan.plateau.floor)), 0
+    return rate
+
+
+def _best_epoch(history: History, plan: Training) -> int:
+    """Of epochs with the same error, the one with the lowest loss."""
+    if not history or "dev_loss" not in history[0]:
         return len(history)
-    return 1 + int(np.argmin([epoch["dev_error"] for epoch in history]))
-
-
-def _class_weights(trait: Trait, truth: Tensor) -> Tensor:
-    counts = torch.bincount(truth[~truth.isnan()].long(), minlength=len(trait.classes))
-    return counts.sum() / (counts.clamp(min=1) * counts.count_nonzero())
+    ranks = [(epoch[f"dev_{plan.choose_by}"], epoch["dev_loss"]) for epoch in history]
+    return 1 + ranks.index(min(ranks))
 
 
 def _epoch(
     network: Network,
     optimiser: torch.optim.Optimizer,
-    data: Data,
-    class_weights: Sequence[Tensor | None],
+    feed: Feed,
+    objective: Objective,
     batch_size: int,
+    rng: np.random.Generator,
 ) -> float:
     network.train()
     losses = []
-    for batch in torch.split(torch.randperm(len(data.inputs)).to(data.inputs.device), batch_size):
-        parts = zip(
-            network.targets, network(data.inputs[batch]), data.truths, class_weights, strict=True
-        )
-        loss = torch.stack([_loss(t, out, truth[batch], w) for t, out, truth, w in parts]).sum()
+    for batch in feed.shuffled(batch_size, rng):
+        loss = objective.loss(network(batch), batch.rows)
         optimiser.zero_grad()
         # A short last batch gets a short step.
         (loss / batch_size).backward()  # type: ignore[no-untyped-call]
         optimiser.step()
         losses.append(loss.detach())
-    return float(torch.stack(losses).sum()) / len(data.inputs)
+    return float(torch.stack(losses).sum()) / len(feed)
 
 
-def _loss(trait: Trait, output: Tensor, truth: Tensor, class_weights: Tensor | None) -> Tensor:
-    known = ~truth.isnan()
-    if not trait.classes:
-        return functional.mse_loss(output[known, 0], truth[known], reduction="sum")
-    return functional.cross_entropy(
-        output[known], truth[known].long(), class_weights, reduction="sum"
-    )
-
-
-def _error(network: Network, dev: Data) -> float:
-    """The product of the targets' errors, in which their units do not matter."""
-    parts = zip(network.targets, network.estimate(dev.inputs), dev.truths, strict=True)
-    errors = [selection_error(t, rows.numpy(), truth.cpu().numpy()) for t, rows, truth in parts]
-    return float(np.nanprod(errors))
+@torch.no_grad()
+def _blend(averaged: Network, network: Network, share: float) -> None:
+    for mean, weights in zip(averaged.parameters(), network.parameters(), strict=True):
+        mean.lerp_(weights, share)
 
 
 def _write_state(path: Path, state: dict[str, Any]) -> None:

@@ -2,14 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
-
-from pydantic import Field
+from typing import Literal
 
 from pyfeat.corpus.traits import Trait
 from pyfeat.errors import UserError
 from pyfeat.frontend.settings import FrontEnd
 from pyfeat.schema import Schema, checked
+from pynnet.systems.system import FolderName
 
 MANIFEST_FILE = "model.json"
 EXTRACTOR_FILE = "final.ie"
@@ -23,7 +22,7 @@ class Manifest(Schema):
     frontend: FrontEnd
     ubm_file: Literal["final.dubm", "final.ubm"]
     traits: list[Trait]
-    systems: dict[str, Annotated[str, Field(pattern=r"^[^/\\.][^/\\]*$")]]  # by trait
+    systems: dict[str, FolderName]  # by trait
     seen: dict[str, list[float]]  # the values that each number took in training
     margins: dict[str, tuple[float, float]]  # the middle 90% of truth less estimate, on dev
 

@@ -13,8 +13,9 @@ from pynnet.prediction.manifest import EXTRACTOR_FILE, MANIFEST_FILE, Manifest
 from pynnet.recipe.choices import Choices
 from pynnet.recipe.work import Work
 from pynnet.scoring.summary import SYNTHETIC, result_tables
+from pynnet.systems.graph import with_sources
 from pynnet.systems.specs import BEST
-from pynnet.systems.system import DESCRIPTION_FILE, WEIGHTS_FILE
+from pynnet.systems.system import DESCRIPTION_FILE, WEIGHTS_FILE, Description
 
 LIMITS = (
     "Its answers are estimates from the sound of a voice, and no proof of anyone's age, gender or "
@@ -23,11 +24,17 @@ LIMITS = (
 )
 
 
+def _packed_systems(work: Work) -> list[str]:
+    """The winners, and all that they read."""
+    winners = (row["system"] for row in read_tsv(work.winners_file))
+    return with_sources(winners, lambda name: Description.read(work.system(name)).sources)
+
+
 def pack_model(work: Work, folder: Path) -> None:
     """model.json is written last, so a half-made folder is never taken for a model."""
     winners = {row["trait"]: row["system"] for row in read_tsv(work.winners_file)}
     sources = {Path(work.ubm_file.name): work.ubm_file, Path(EXTRACTOR_FILE): work.extractor_file}
-    for system in winners.values():
+    for system in _packed_systems(work):
         for name in (DESCRIPTION_FILE, WEIGHTS_FILE):
             sources[Path("systems", system, name)] = work.system(system) / name
     digest = hashlib.sha256(repr(winners).encode())

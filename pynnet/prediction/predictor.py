@@ -18,7 +18,7 @@ from pynnet.prediction.vectors import Ivectors
 from pynnet.systems.agreement import in_agreement
 from pynnet.systems.answers import answer
 from pynnet.systems.contract import Estimates, Examples
-from pynnet.systems.system import System
+from pynnet.systems.panel import Panel
 
 Row: TypeAlias = dict[str, str | float | None]
 
@@ -49,10 +49,9 @@ class Predictor:
         self._ivectors = Ivectors(
             manifest.frontend, folder / manifest.ubm_file, folder / EXTRACTOR_FILE, self._device
         )
-        names = set(manifest.systems.values())
-        self._systems = {name: System.load(folder / "systems" / name) for name in names}
+        self._panel = Panel(folder / "systems", manifest.systems.values())
         for trait in manifest.traits:
-            system = self._systems.get(manifest.systems.get(trait.name, ""))
+            system = self._panel.systems.get(manifest.systems.get(trait.name, ""))
             if not system or trait not in system.traits:
                 raise UserError(f"{folder} is damaged: none of its systems gives {trait.name}")
         others = [trait.name for trait in manifest.traits if trait.name not in (*_COLUMNS, MINOR)]
@@ -94,9 +93,14 @@ class Predictor:
                 }
 
     def _estimates(self, analyses: Sequence[Analysis]) -> Estimates:
-        ivectors = {str(index): row for index, row in enumerate(self._ivectors.of(analyses))}
-        examples = Examples(list(ivectors), {"ivector": ivectors})
-        by_system = {name: system.predict(examples) for name, system in self._systems.items()}
+        utts, streams = list(map(str, range(len(analyses)))), {}
+        for name in self._panel.streams:
+            is_ivector = name == "ivector"
+            rows = (
+                self._ivectors.of(analyses) if is_ivector else [a.streams[name] for a in analyses]
+            )
+            streams[name] = dict(zip(utts, rows, strict=True))
+        by_system = self._panel.predict(Examples(utts, streams))
         winning = {trait: by_system[name][trait] for trait, name in self.manifest.systems.items()}
         return in_agreement(winning, self.manifest.traits)
 

@@ -10,14 +10,18 @@ from pydantic import AfterValidator, Field, model_validator
 from pyfeat.corpus.traits import AGE_GROUP, MINOR, parse_groups
 from pyfeat.errors import UserError
 from pyfeat.frontend.settings import FrontEnd
-from pyfeat.schema import Names, Schema, checked, did_you_mean, read_yaml
+from pyfeat.schema import Names, Schema, checked, read_yaml
+from pynnet.recipe.catalogue import Catalogue, Needs, needs_of
+from pynnet.recipe.conf_files import merged, named_file
 from pynnet.recipe.locations import CONF, IMPORTERS
-from pynnet.systems.specs import BASELINE, BEST, SystemSpec
+from pynnet.systems.specs import SystemSpec
 
 RECIPE_FILE = "recipe.yaml"
 DEFAULT_FRONTEND = "thesis"
 MAX_GAUSSIANS = 16384
 MAX_DIM = 4096
+MAX_FOLDS = 100
+MAX_SEEDS = 100
 
 _COLUMNS = {"utt", "speaker", "status", "path", "model", "reason", AGE_GROUP, MINOR}
 
@@ -26,6 +30,18 @@ def _trait_names(names: list[str]) -> list[str]:
     if not names or any(name in _COLUMNS or not name.isidentifier() for name in names):
         raise ValueError(f"name traits by single words, none of {', '.join(sorted(_COLUMNS))}")
     return names
+
+
+def _column_names(names: list[str]) -> list[str]:
+    if not all(name.isidentifier() for name in names):
+        raise ValueError("name each column by one word, as in spk2NAME or utt2NAME")
+    return names
+
+
+def _fold_count(folds: int) -> int:
+    if folds == 1:
+        raise ValueError("give 2 or more folds, or 0 for none")
+    return folds
 
 
 class Split(Schema):
@@ -46,7 +62,15 @@ class Ivector(Schema):
     kaldi_file: Path | None
 
 
-class Settings(Schema):
+class Report(Schema):
+    by: Annotated[Names, AfterValidator(_column_names)]
+
+
+class Seeds(Schema):
+    seeds: int = Field(ge=1, le=MAX_SEEDS)
+
+
+class Settings(Seeds):
     corpus: Path | None
     importer: str
     download_url: str | None
@@ -59,7 +83,10 @@ class Settings(Schema):
     ubm: Ubm
     ivector: Ivector
     systems: list[str]
-    system: dict[str, SystemSpec]
+    system: dict[str, SystemSpec]  # also the copies for further seeds
+    needs: dict[str, Needs]
+    folds: Annotated[int, Field(ge=0, le=MAX_FOLDS), AfterValidator(_fold_count)]
+    report: Report
     device: str = Field(pattern=r"^(cpu|cuda(:\d+)?)$")
     seed: int = Field(ge=0)
 
@@ -76,9 +103,9 @@ def resolve_settings(
     values: dict[str, Any] = {"corpus": None, **read_yaml(CONF / "defaults.yaml")}
     sections = [key for key, value in values.items() if isinstance(value, dict)]
     if recipe:
-        values = _merged(values, read_yaml(recipe / RECIPE_FILE))
+        values = merged(values, read_yaml(recipe / RECIPE_FILE))
     for key, text in changes.items():
-        values = _merged(values, _nested(key, text))
+        values = merged(values, _nested(key, text))
     for key in sections:
         if not isinstance(values[key], dict):
             raise UserError(f"settings: {key} is a group of settings; set one, as {key}.NAME=VALUE")
@@ -90,16 +117,19 @@ def resolve_settings(
         if section[key] and recipe:  # in a recipe's file, paths start at its folder
             section[key] = recipe / Path(str(section[key])).expanduser()
     values["corpus"] = corpus or values["corpus"]
-    _named_file("importer", str(values["importer"]), [IMPORTERS], ".py")
+    named_file("importer", str(values["importer"]), [IMPORTERS], ".py")
     values["frontend"] = _frontend(values["frontend"], bool(values["ubm"]["kaldi_file"]))
-    values["system"] = _systems(values["systems"], values["system"], recipe)
-    values["systems"] = list(values["system"])
+    folders = [*([recipe / "systems"] if recipe else []), CONF / "systems"]
+    seeds = checked(Seeds, {"seeds": values["seeds"]}, "settings").seeds
+    specs = Catalogue(folders, values["system"]).choose(values["systems"], seeds)
+    names = [name for name, spec in specs.items() if not spec.seed_offset]
+    values |= {"system": specs, "systems": names, "needs": needs_of(specs)}
     return checked(Settings, values, "settings")
 
 
 def frontend_values(preset: str) -> dict[str, Any]:
     names = DEFAULT_FRONTEND, preset
-    base, own = (_named_file("frontend.preset", name, [CONF / "frontends"]) for name in names)
+    base, own = (named_file("frontend.preset", name, [CONF / "frontends"]) for name in names)
     return read_yaml(base) | read_yaml(own)
 
 
@@ -111,41 +141,6 @@ def _frontend(changes: dict[str, Any], imported_ubm: bool) -> dict[str, Any]:
             "frontend.preset=kaldi, and set any frontend keys that differed in their training"
         )
     return frontend_values(str(preset or DEFAULT_FRONTEND)) | changes
-
-
-def _systems(wanted: object, changes: Mapping[str, Any], recipe: Path | None) -> dict[str, Any]:
-    """The chosen systems' files, changed as asked. A recipe's systems/ folder comes first."""
-    folders = [recipe / "systems"] if recipe else []
-    folders.append(CONF / "systems")
-    names = [BASELINE]
-    for name in checked(Names, wanted, "systems"):
-        names += sorted(_files(folders, ".yaml")) if name == "all" else [name]
-    files = {
-        name: _named_file("system", name, folders) for name in (*names, *changes) if name != BEST
-    }
-    return {
-        name: _merged(read_yaml(files[name]), changes.get(name, {}))
-        for name in names
-        if name != BEST
-    }
-
-
-def _files(folders: list[Path], suffix: str) -> dict[str, Path]:
-    return {path.stem: path for folder in folders[::-1] for path in folder.glob(f"*{suffix}")}
-
-
-def _named_file(what: str, name: str, folders: list[Path], suffix: str = ".yaml") -> Path:
-    files = _files(folders, suffix)
-    if name not in files:
-        hint = did_you_mean(name, set(files)) or f"; there are {', '.join(sorted(files))}"
-        raise UserError(f"unknown {what} {name}{hint}")
-    return files[name]
-
-
-def _merged(base: Any, changes: Any) -> Any:
-    if not (isinstance(base, dict) and isinstance(changes, dict)):
-        return changes
-    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}
 
 
 def _nested(key: str, text: str) -> Any:

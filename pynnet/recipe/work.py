@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from pyfeat.corpus.datadir import DataDir, read_data_dir
+from pyfeat.corpus.datadir import DataDir, joined, read_data_dir
 from pyfeat.corpus.sets import SETS, require_disjoint
 from pyfeat.corpus.tables import read_table
 from pyfeat.corpus.traits import Trait, describe_traits, merged_labels, with_derived
@@ -16,16 +16,27 @@ from pynnet.systems.answers import Answers
 from pynnet.systems.contract import Examples
 from pynnet.systems.specs import BEST
 
+POOLED = ("train", "dev")  # what folds divide
+
 
 class Work:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    """The run's own models and answers or, with `fold`, those of one fold.
+
+    A fold has two sets: its own speakers as dev, and the other folds' as train.
+    """
+
+    def __init__(self, root: Path, fold: int = 0) -> None:
+        self.root, self.fold = root, fold
         self.exp = root / "exp"
+        self.models = self.exp / "folds" / str(fold) if fold else self.exp
+        self.set_names = POOLED if fold else SETS
         self.settings_file = self.exp / "settings.json"
-        self.extractor_file = self.exp / "extractor" / "final.ie"
-        self.moments_file = self.exp / "statistics" / "train" / "moments.npy"
+        self.folds_file = self.exp / "spk2fold"
+        self.extractor_file = self.models / "extractor" / "final.ie"
         self.winners_file = self.system(BEST) / "winners.tsv"
         self.results_file = self.exp / "results.tsv"
+        self.pitch_file = self.exp / "utt2pitch"
+        self.seeds_file = self.exp / "seeds.tsv"
 
     @cached_property
     def settings(self) -> Settings:
@@ -33,7 +44,7 @@ class Work:
 
     @cached_property
     def sets(self) -> dict[str, DataDir]:
-        """Checked at every use, since users do edit data directories."""
+        """The data directories, checked at every use, since users do edit them."""
         sets = {name: read_data_dir(self.data(name), self.settings.traits) for name in SETS}
         require_disjoint(sets)
         return sets
@@ -44,15 +55,27 @@ class Work:
         return describe_traits(labels, self.settings.age_groups)
 
     @property
+    def is_refit(self) -> bool:
+        """With folds, the run's own models learn from train and dev, and choose nothing."""
+        return bool(self.settings.folds) and not self.fold
+
+    def sets_in(self, part: str) -> Sequence[str]:
+        """The sets whose utterances a system learns from (train), or answers for (dev, test)."""
+        return POOLED if self.is_refit and part in POOLED else [part]
+
+    @property
     def ubm_file(self) -> Path:
-        full = self.exp / "ubm" / "final.ubm"
+        full = self.models / "ubm" / "final.ubm"
         return full if full.exists() else full.with_suffix(".dubm")
+
+    def moments_file(self, name: str) -> Path:
+        return self.models / "statistics" / name / "moments.npy"
 
     def data(self, name: str) -> Path:
         return self.root / "data" / name
 
     def system(self, name: str) -> Path:
-        return self.exp / "systems" / name
+        return self.models / "systems" / name
 
     def feature_parts(self, name: str) -> Path:
         return self.exp / "feature_parts" / name
@@ -63,30 +86,57 @@ class Work:
     def scp(self, stream: str, name: str) -> Path:
         if stream in FRAME_STREAMS:
             return self.features(name) / f"{stream}.scp"
-        return self.exp / {"ivector": "ivectors"}.get(stream, stream) / name / f"{stream}.scp"
+        return self.models / {"ivector": "ivectors"}.get(stream, stream) / name / f"{stream}.scp"
 
-    def stream(self, stream: str, name: str) -> Stream:
-        return Stream(self.scp(stream, name))
+    def stream(self, stream: str, *names: str) -> Stream:
+        if self.fold and stream in FRAME_STREAMS:
+            kept = {utt for name in names for utt in self._speakers(name)}
+            return Stream(*(self.scp(stream, name) for name in POOLED), only=kept)
+        return Stream(*(self.scp(stream, name) for name in names))
 
-    def statuses(self, name: str) -> dict[str, str]:
-        return read_table(self.features(name) / "utt2status", lambda text: text.split()[0])
+    def utterance_table(self, table: str, part: str) -> dict[str, str]:
+        """One of stage 1's tables, such as utt2status, for the utterances of `part`."""
+        paths = (self.features(name) / table for name in self._stored_in(part))
+        rows = {utt: text for path in paths for utt, text in read_table(path, str).items()}
+        return {utt: rows[utt] for utt in self._speakers(part)} if self.fold else rows
 
-    def examples(self, name: str, streams: Sequence[str] = (), all_utts: bool = False) -> Examples:
-        """The set's utterances that hold speech, or all of them."""
-        data, statuses = self.sets[name], self.statuses(name)
-        utts = [utt for utt in data.speakers if all_utts or statuses[utt] == OK]
-        opened = {stream: self.stream(stream, name) for stream in streams}
+    def statuses(self, part: str) -> dict[str, str]:
+        rows = self.utterance_table("utt2status", part)
+        return {utt: text.split()[0] for utt, text in rows.items()}
+
+    def examples(self, part: str, streams: Sequence[str] = (), all_utts: bool = False) -> Examples:
+        """The utterances of train, dev or test that hold speech, or all of them."""
+        speakers, statuses = self._speakers(part), self.statuses(part)
+        utts = [utt for utt in speakers if all_utts or statuses[utt] == OK]
+        opened = {stream: self.stream(stream, *self.sets_in(part)) for stream in streams}
         for stream, rows in opened.items():
             if missing := set(utts) - set(rows):
-                raise UserError(f"{self.scp(stream, name)} lacks {some(missing)}")
-        return Examples(utts, opened, data.speakers, with_derived(data.labels, self.traits))
+                raise UserError(f"{self.scp(stream, part)} lacks {some(missing)}")
+        labels = with_derived(self._directory(part).labels, self.traits)
+        return Examples(utts, opened, speakers, labels)
 
-    def answers(self, system: str, name: str) -> Answers:
-        return Answers.read(self.system(system) / f"{name}.tsv", self.traits)
+    def answers(self, system: str, part: str) -> Answers:
+        return Answers.read(self.system(system) / f"{part}.tsv", self.traits)
 
-    def write_answers(self, system: str, name: str, answers: Answers) -> None:
-        answers.write(self.system(system) / f"{name}.tsv", self.traits)
+    def write_answers(self, system: str, part: str, answers: Answers) -> None:
+        answers.write(self.system(system) / f"{part}.tsv", self.traits)
+
+    def is_trained(self, system: str) -> bool:
+        """False for a system that was left out, as the corpus has no labels for it."""
+        return (self.system(system) / "dev.tsv").exists()
 
     def trained_systems(self) -> list[str]:
-        """The chosen systems, less those that the corpus has no labels for."""
-        return [name for name in self.settings.systems if (self.system(name) / "test.tsv").exists()]
+        return list(filter(self.is_trained, self.settings.systems))
+
+    def _stored_in(self, part: str) -> Sequence[str]:
+        return POOLED if self.fold else self.sets_in(part)
+
+    def _directory(self, part: str) -> DataDir:
+        return joined([self.sets[name] for name in self._stored_in(part)])
+
+    def _speakers(self, part: str) -> dict[str, str]:
+        speakers = dict(self._directory(part).speakers)
+        if not self.fold:
+            return speakers
+        folds = read_table(self.folds_file, int)
+        return {u: s for u, s in speakers.items() if (folds[s] == self.fold) == (part == "dev")}

@@ -51,6 +51,14 @@ def selection_error(trait: Trait, estimates: np.ndarray, truth: np.ndarray) -> f
     return 1 - found["uar"].value() if trait.classes else found["mae"].value()
 
 
+def confusion(trait: Trait, estimates: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Counts by true class and answer. The last column is for utterances without an answer."""
+    count, known = len(trait.classes), ~np.isnan(truth)
+    answers = np.where(np.isnan(estimates[:, 0]), count, estimates.argmax(axis=1))
+    cells = truth[known].astype(int) * (count + 1) + answers[known]
+    return np.bincount(cells, minlength=count * (count + 1)).reshape(count, -1)
+
+
 def _mean(values: np.ndarray) -> Metric:
     terms = np.column_stack([values, np.ones(len(values))])
     return Metric(terms, lambda sums: sums[..., 0] / sums[..., 1])

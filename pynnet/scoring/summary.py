@@ -1,12 +1,15 @@
 """results.tsv for people: a short table for the terminal, and a page of Markdown."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
 from typing import TypeAlias
 
+from pynnet.scoring.bootstrap import Interval
 from pynnet.text_tables import aligned, markdown
 
 Rows: TypeAlias = Sequence[Mapping[str, str]]
 
+SHOWN_METRICS = ("accuracy", "uar", "mae")
 SYNTHETIC = (
     "These voices are synthetic: the figures show that the recipe runs, not how it does on people."
 )
@@ -19,7 +22,7 @@ LEGEND = (
 
 
 def terminal_summary(rows: Rows, synthetic: bool) -> str:
-    table = aligned(_table(rows, "test", "all", ("accuracy", "mae")))
+    table = aligned(score_table(rows, "test", "all", ("accuracy", "mae")))
     return f"Test speakers, with 95% intervals:\n{table}" + f"{SYNTHETIC}\n" * synthetic
 
 
@@ -39,17 +42,25 @@ def result_tables(rows: Rows, sets: Sequence[str]) -> str:
     for name in sets:
         found = dict.fromkeys(row["subset"] for row in rows if row["set"] == name)
         for subset in found if name == "test" else list(found)[:1]:
-            table = markdown(_table(rows, name, subset, ("accuracy", "uar", "mae")))
+            table = markdown(score_table(rows, name, subset, SHOWN_METRICS))
             parts.append(f"## {name}: {subset}\n\n{table}")
     return "\n".join(parts)
 
 
-def _table(rows: Rows, name: str, subset: str, metrics: Sequence[str]) -> list[list[str]]:
-    cells = {
-        (row["system"], f"{row['trait']} {row['metric']}"): _cell(row)
-        for row in rows
-        if (row["set"], row["subset"]) == (name, subset) and row["metric"] in metrics
-    }
+def score_table(rows: Rows, name: str, subset: str, metrics: Sequence[str]) -> list[list[str]]:
+    return by_system(
+        {
+            (row["system"], f"{row['trait']} {row['metric']}"): interval_text(
+                row["metric"], Interval(*(float(row[key]) for key in ("value", "low", "high")))
+            )
+            for row in rows
+            if (row["set"], row["subset"]) == (name, subset) and row["metric"] in metrics
+        }
+    )
+
+
+def by_system(cells: Mapping[tuple[str, str], str]) -> list[list[str]]:
+    """A row per system, from cells by system and column."""
     systems, columns = (list(dict.fromkeys(key[axis] for key in cells)) for axis in (0, 1))
     body = [
         [system, *(cells.get((system, column), "") for column in columns)] for system in systems
@@ -57,8 +68,11 @@ def _table(rows: Rows, name: str, subset: str, metrics: Sequence[str]) -> list[l
     return [["system", *columns], *body]
 
 
-def _cell(row: Mapping[str, str]) -> str:
-    value, low, high = (float(row[key]) for key in ("value", "low", "high"))
-    if row["metric"] == "mae":
-        return f"{value:.2f} ({low:.2f}-{high:.2f})"
-    return f"{100 * value:.1f} ({100 * low:.1f}-{100 * high:.1f})"
+def score_text(metric: str, value: float, signed: bool = False) -> str:
+    sign = "+" * signed
+    return f"{value:{sign}z.2f}" if metric == "mae" else f"{100 * value:{sign}z.1f}"
+
+
+def interval_text(metric: str, interval: Interval, signed: bool = False) -> str:
+    value, low, high = (score_text(metric, each, signed) for each in astuple(interval))
+    return f"{value} ({low}{' to ' if signed else '-'}{high})"

@@ -1,6 +1,6 @@
 """A system's answers for one set, and their table: utt speaker status TRAIT TRAIT:CLASS ..."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +29,11 @@ class Answers:
             estimates[name] = np.full((len(speakers), *rows.shape[1:]), np.nan)
             estimates[name][answered] = rows
         return cls(speakers, statuses, estimates)
+
+    def rows_of(self, utts: Sequence[str]) -> Estimates:
+        places = {utt: place for place, utt in enumerate(self.speakers)}
+        chosen = np.array([places[utt] for utt in utts], int)
+        return {name: rows[chosen] for name, rows in self.estimates.items()}
 
     def write(self, path: Path, traits: Mapping[str, Trait]) -> None:
         predicted = [trait for trait in traits.values() if trait.name in self.estimates]

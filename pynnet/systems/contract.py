@@ -1,9 +1,10 @@
 """What every kind of system is given, and what it gives back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -20,6 +21,7 @@ class Examples:
     streams: Mapping[str, Mapping[str, np.ndarray]]
     speakers: Mapping[str, str] = field(default_factory=dict)
     labels: Labels = field(default_factory=dict)
+    answers: Mapping[str, Estimates] = field(default_factory=dict)  # other systems', by name
 
     def vectors(self, streams: Sequence[str]) -> np.ndarray:
         """A row per utterance, with the streams side by side."""
@@ -33,23 +35,47 @@ class Examples:
             [value(labels[utt]) if utt in labels else np.nan for utt in self.utts], float
         )
 
+    def speaker_column(self) -> np.ndarray:
+        return np.array([self.speakers[utt] for utt in self.utts])
+
+    def where(self, chosen: np.ndarray) -> "Examples":
+        answers = {
+            system: {name: rows[chosen] for name, rows in estimates.items()}
+            for system, estimates in self.answers.items()
+        }
+        return replace(self, utts=list(compress(self.utts, chosen)), answers=answers)
+
+    def labelled_as(self, wanted: Mapping[str, str]) -> "Examples":
+        def fits(utt: str) -> bool:
+            return all(self.labels.get(k, {}).get(utt) == label for k, label in wanted.items())
+
+        return self.where(np.array([fits(utt) for utt in self.utts], bool))
+
 
 @dataclass(frozen=True)
 class Fitting:
+    traits: Mapping[str, Trait]
     train: Examples
     dev: Examples  # for choosing only; it may be empty
     scratch: Path  # for checkpoints
     seed: int = 0
     device: str = "cpu"
+    kept: Mapping[str, float] = field(default_factory=dict)  # choices made on folds, for a refit
+
+
+class Fitted(NamedTuple):
+    arrays: Arrays
+    choices: dict[str, float]  # what dev decided, such as the number of epochs
+    sources: Sequence[str] = ()  # the systems whose answers it needs to give its own
 
 
 class Kind(Protocol):
     """A module. All that it learns is in plain arrays, so that loading a system runs no code."""
 
-    def fit(self, spec: Any, targets: Sequence[Trait], fitting: Fitting) -> Arrays: ...
+    def fit(self, spec: Any, targets: Sequence[Trait], fitting: Fitting) -> Fitted: ...
 
     def load(
-        self, spec: Any, targets: Sequence[Trait], arrays: Arrays
+        self, spec: Any, targets: Sequence[Trait], arrays: Arrays, device: str
     ) -> Callable[[Examples], Estimates]: ...
 
 
@@ -57,3 +83,9 @@ def length_normalised(vectors: np.ndarray) -> np.ndarray:
     """To the length sqrt(dim), as in Kaldi, at which each element is about 1."""
     lengths = np.sqrt(np.mean(np.square(vectors), axis=1, keepdims=True))
     return np.asarray(vectors / np.maximum(lengths, 1e-12))
+
+
+def speaker_folds(speakers: np.ndarray, truth: np.ndarray, count: int) -> np.ndarray:
+    """Each utterance's fold. Speakers are dealt in the order of their labels."""
+    _, first, speaker_of = np.unique(speakers, return_index=True, return_inverse=True)
+    return np.asarray((np.argsort(np.argsort(truth[first], kind="stable")) % count)[speaker_of])

@@ -1,20 +1,30 @@
 """The baseline: centring, length normalisation, then LDA and cosine, or ridge for a number."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from pyfeat.corpus.traits import Trait
 from pyfeat.progress import log
 from pynnet.scoring.metrics import selection_error
-from pynnet.systems.contract import Arrays, Estimates, Examples, Fitting, length_normalised
+from pynnet.systems.contract import (
+    Arrays,
+    Estimates,
+    Examples,
+    Fitted,
+    Fitting,
+    length_normalised,
+    speaker_folds,
+)
 from pynnet.systems.softening import likeliest_scale, softmax
 from pynnet.systems.specs import LinearSpec
 
 SHRINKAGES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.3, 0.1, 0.03, 0.01)  # the identity's share
 MIN_DEV_SPEAKERS = 10
 FOLDS = 5
+
+Value = TypeVar("Value")
 
 
 class Labelled(NamedTuple):
@@ -23,32 +33,39 @@ class Labelled(NamedTuple):
     speakers: np.ndarray
 
 
-def fit(spec: LinearSpec, targets: Sequence[Trait], fitting: Fitting) -> Arrays:
+def fit(spec: LinearSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
     centre = fitting.train.vectors(spec.inputs).mean(axis=0, dtype=np.float64)
 
     def labelled(examples: Examples, trait: Trait) -> Labelled:
         truth = examples.truth(trait)
         known = ~np.isnan(truth)
         vectors = examples.vectors(spec.inputs).reshape(-1, len(centre))[known]
-        speakers = np.array([examples.speakers[utt] for utt in examples.utts])
+        speakers = examples.speaker_column()
         return Labelled(length_normalised(vectors - centre), truth[known], speakers[known])
 
     arrays = {"centre": centre}
+    choices: dict[str, float] = {}
     for trait in targets:
-        model = _fit_trait(trait, labelled(fitting.train, trait), labelled(fitting.dev, trait))
-        arrays |= {f"{trait.name}.{name}": array for name, array in model.items()}
-    return arrays
+        train, prefix = labelled(fitting.train, trait), f"{trait.name}."
+        models = dict(zip(SHRINKAGES, _models(trait, train.vectors, train.truth), strict=True))
+        chosen = _under(prefix, fitting.kept) or _choose(
+            trait, list(models.values()), train, labelled(fitting.dev, trait)
+        )
+        log.info("%s: shrinkage %g", trait.name, chosen["shrinkage"])
+        model = models[chosen["shrinkage"]] | {"scale": np.array(chosen.get("scale", 1))}
+        arrays |= {prefix + name: array for name, array in model.items()}
+        choices |= {prefix + name: value for name, value in chosen.items()}
+    return Fitted(arrays, choices)
 
 
 def load(
-    spec: LinearSpec, targets: Sequence[Trait], arrays: Arrays
+    spec: LinearSpec, targets: Sequence[Trait], arrays: Arrays, device: str
 ) -> Callable[[Examples], Estimates]:
     def predict(examples: Examples) -> Estimates:
         vectors = length_normalised(examples.vectors(spec.inputs) - arrays["centre"])
         estimates = {}
         for trait in targets:
-            prefix = f"{trait.name}."
-            model = {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+            model = _under(f"{trait.name}.", arrays)
             scores = _scores(model, vectors)
             estimates[trait.name] = softmax(model["scale"] * scores) if trait.classes else scores
         return estimates
@@ -56,28 +73,32 @@ def load(
     return predict
 
 
-def _fit_trait(trait: Trait, train: Labelled, dev: Labelled) -> Arrays:
+def _under(prefix: str, values: Mapping[str, Value]) -> dict[str, Value]:
+    return {key.removeprefix(prefix): v for key, v in values.items() if key.startswith(prefix)}
+
+
+def _choose(
+    trait: Trait, models: Sequence[Arrays], train: Labelled, dev: Labelled
+) -> dict[str, float]:
     """Shrinkage and the probabilities' scale come from dev or, if it is too small, from folds.
 
     Dev is the better judge: the extractor has seen the training speakers, whose i-vectors are
     therefore unlike those of new speakers.
     """
-    models = list(_models(trait, train.vectors, train.truth))
     if len(set(dev.speakers)) >= MIN_DEV_SPEAKERS:
         held_out, truth = np.array([_scores(model, dev.vectors) for model in models]), dev.truth
     else:
         held_out, truth = _out_of_fold_scores(trait, train), train.truth
     best = int(np.argmin([selection_error(trait, scores, truth) for scores in held_out]))
-    log.info("%s: shrinkage %g", trait.name, SHRINKAGES[best])
+    chosen = {"shrinkage": SHRINKAGES[best]}
     if trait.classes:
-        models[best]["scale"] = np.array(likeliest_scale(held_out[best], truth.astype(int)))
-    return models[best]
+        chosen["scale"] = likeliest_scale(held_out[best], truth.astype(int))
+    return chosen
 
 
 def _out_of_fold_scores(trait: Trait, train: Labelled) -> np.ndarray:
     vectors, truth, speakers = train
-    _, first, speaker_of = np.unique(speakers, return_index=True, return_inverse=True)
-    folds = (np.argsort(np.argsort(truth[first], kind="stable")) % FOLDS)[speaker_of]
+    folds = speaker_folds(speakers, truth, FOLDS)
     shape = (len(truth), len(trait.classes)) if trait.classes else (len(truth),)
     held_out = np.zeros((len(SHRINKAGES), *shape))
     for fold in np.unique(folds):

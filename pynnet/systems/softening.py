@@ -12,8 +12,6 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 
 def likeliest_scale(scores: np.ndarray, truth: np.ndarray) -> float:
     """The scale under which the true classes are likeliest; `scores` come from unseen speakers."""
-    if not len(truth):
-        return 1.0
     rows = np.arange(len(truth))
     likelihoods = [np.log(softmax(scale * scores)[rows, truth] + 1e-6).sum() for scale in SCALES]
     return float(SCALES[np.argmax(likelihoods)])

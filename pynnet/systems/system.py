@@ -3,66 +3,101 @@
 import importlib
 import json
 import zipfile
-from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import Annotated, cast
 
 import numpy as np
+from pydantic import Field
 
 from pyfeat.corpus.traits import Trait
 from pyfeat.errors import UserError
 from pyfeat.files import atomic_write, write_text
 from pyfeat.schema import Schema, checked
+from pynnet.fusion.kind import present_members
 from pynnet.systems.contract import Arrays, Estimates, Examples, Fitting, Kind
+from pynnet.systems.derived import basis_of, derived_scores
 from pynnet.systems.softening import likeliest_scale, softmax
-from pynnet.systems.specs import SystemSpec
+from pynnet.systems.specs import FusionSpec, SystemSpec
 
 DESCRIPTION_FILE, WEIGHTS_FILE = "system.json", "weights.npz"
 PROBABILITY_DECIMALS, NUMBER_DECIMALS = 6, 2
 
-_KINDS = {"linear": "pynnet.systems.linear", "network": "pynnet.networks.kind"}
+FolderName = Annotated[str, Field(pattern=r"^[^/\\.][^/\\]*$")]
+
+_KINDS = {
+    "linear": "pynnet.systems.linear",
+    "network": "pynnet.networks.kind",
+    "fusion": "pynnet.fusion.kind",
+}
+
+
+class Derived(Schema):
+    trait: Trait
+    basis: Trait
+    scale: float
 
 
 class Description(Schema):
     spec: SystemSpec
     targets: list[Trait]
     ranges: dict[str, tuple[float, float]]  # of each number in training; answers stay inside
-    derived: list[tuple[Trait, float]]  # classes that follow from a number, with their scale
+    derived: list[Derived]
+    sources: list[FolderName]  # the systems whose answers it needs to give its own
+    choices: dict[str, float]  # what dev decided
+
+    @classmethod
+    def read(cls, folder: Path) -> "Description":
+        path = folder / DESCRIPTION_FILE
+        return checked(cls, json.loads(path.read_bytes()), path)
 
 
-def learnable_targets(
-    spec: SystemSpec, traits: Mapping[str, Trait], train: Examples
-) -> list[Trait]:
-    """The system's targets that take at least two values in training."""
-    names = traits if spec.targets == "all" else spec.targets
-    wanted = (traits[name] for name in names if name in traits)
-    return [trait for trait in wanted if len(np.unique(_known(train.truth(trait)))) > 1]
+def learnable_targets(spec: SystemSpec, fitting: Fitting) -> list[Trait]:
+    """The system's targets that take two values in training, and that its members give."""
+    names = fitting.traits if spec.targets == "all" else spec.targets
+    train = fitting.train.labelled_as(spec.speakers)
+    return [
+        trait
+        for trait in (fitting.traits[name] for name in names if name in fitting.traits)
+        if len(np.unique(_known(train.truth(trait)))) > 1
+        and (not isinstance(spec, FusionSpec) or present_members(spec, trait, fitting.dev.answers))
+    ]
 
 
 class System:
-    def __init__(self, description: Description, arrays: Arrays) -> None:
+    def __init__(self, description: Description, arrays: Arrays, device: str = "cpu") -> None:
         self.description, self._arrays = description, arrays
-        self._predict = _kind(description.spec).load(description.spec, description.targets, arrays)
+        spec = description.spec
+        self._predict = _kind(spec).load(spec, description.targets, arrays, device)
 
     @property
     def traits(self) -> list[Trait]:
-        return [*self.description.targets, *(trait for trait, _ in self.description.derived)]
+        return [*self.description.targets, *(each.trait for each in self.description.derived)]
 
     @classmethod
-    def fit(cls, spec: SystemSpec, traits: Mapping[str, Trait], fitting: Fitting) -> "System":
-        targets = learnable_targets(spec, traits, fitting.train)
-        numbers = {t.name: _known(fitting.train.truth(t)) for t in targets if not t.classes}
-        ranges = {name: (values.min(), values.max()) for name, values in numbers.items()}
-        description = Description(spec=spec, targets=targets, ranges=ranges, derived=[])
-        system = cls(description, _kind(spec).fit(spec, targets, fitting))
-        on_dev = system.predict(fitting.dev)
-        for trait in traits.values():
-            if trait.source in numbers and trait not in targets and len(trait.classes) > 1:
-                truth = fitting.dev.truth(trait)
-                scores = _nearness(trait, on_dev[trait.source])[~np.isnan(truth)]
-                description.derived.append(
-                    (trait, likeliest_scale(scores, _known(truth).astype(int)))
-                )
+    def fit(cls, spec: SystemSpec, fitting: Fitting) -> "System":
+        targets = learnable_targets(spec, fitting)
+        train, dev = (part.labelled_as(spec.speakers) for part in (fitting.train, fitting.dev))
+        fitted = _kind(spec).fit(spec, targets, replace(fitting, train=train, dev=dev))
+        numbers = {t.name: _known(train.truth(t)) for t in targets if not t.classes}
+        description = Description(
+            spec=spec,
+            targets=targets,
+            ranges={name: (values.min(), values.max()) for name, values in numbers.items()},
+            derived=[],
+            sources=list(fitted.sources),
+            choices=fitted.choices,
+        )
+        system = cls(description, fitted.arrays, fitting.device)
+        bases = {t: basis for t in fitting.traits.values() if (basis := basis_of(t, targets))}
+        on_dev = system.predict(dev) if bases else {}
+        for trait, basis in bases.items():
+            key, truth = f"{trait.name}.scale", dev.truth(trait)
+            scale = fitting.kept.get(key, 1.0)
+            if (known := ~np.isnan(truth)).any():
+                scores = derived_scores(trait, basis, on_dev[basis.name][known])
+                scale = description.choices[key] = likeliest_scale(scores, truth[known].astype(int))
+            description.derived.append(Derived(trait=trait, basis=basis, scale=scale))
         return system
 
     def predict(self, examples: Examples) -> Estimates:
@@ -73,8 +108,9 @@ class System:
         }
         for name, (low, high) in self.description.ranges.items():
             estimates[name] = estimates[name].clip(low, high).round(NUMBER_DECIMALS)
-        for trait, scale in self.description.derived:
-            estimates[trait.name] = softmax(scale * _nearness(trait, estimates[str(trait.source)]))
+        for each in self.description.derived:
+            scores = derived_scores(each.trait, each.basis, estimates[each.basis.name])
+            estimates[each.trait.name] = softmax(each.scale * scores)
         return {name: rows.round(PROBABILITY_DECIMALS) for name, rows in estimates.items()}
 
     def save(self, folder: Path) -> None:
@@ -83,11 +119,10 @@ class System:
         write_text(folder / DESCRIPTION_FILE, self.description.model_dump_json(indent=2) + "\n")
 
     @classmethod
-    def load(cls, folder: Path) -> "System":
+    def load(cls, folder: Path, device: str = "cpu") -> "System":
         try:
-            values = json.loads((folder / DESCRIPTION_FILE).read_bytes())
             with np.load(folder / WEIGHTS_FILE, allow_pickle=False) as arrays:
-                return cls(checked(Description, values, folder / DESCRIPTION_FILE), dict(arrays))
+                return cls(Description.read(folder), dict(arrays), device)
         except (ValueError, KeyError, RuntimeError, EOFError, zipfile.BadZipFile) as error:
             raise UserError(f"{folder} is damaged ({error}); copy or train it again") from None
 
@@ -99,12 +134,3 @@ def _kind(spec: SystemSpec) -> Kind:
 
 def _known(truth: np.ndarray) -> np.ndarray:
     return np.asarray(truth[~np.isnan(truth)])
-
-
-def _nearness(trait: Trait, years: np.ndarray) -> np.ndarray:
-    """Scores that fall with the years to each class, and are highest for the estimate's own."""
-    firsts, lasts = np.array(trait.spans).T
-    completed = years[:, None] - (0 if trait.whole_years else 0.5)
-    distances = np.maximum(0, np.maximum(firsts - 0.5 - completed, completed - lasts - 0.5))
-    own = np.eye(len(firsts))[[trait.class_of_estimate(year) for year in years.tolist()]]
-    return np.asarray(-np.maximum(distances, 0.01) * (1 - own))

@@ -4,7 +4,7 @@ import re
 import shutil
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 SECONDS_BETWEEN_PLAIN_LINES = 30
@@ -18,55 +18,70 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
 
 
-class Display:
-    """One line that is redrawn on a terminal; elsewhere, a plain line now and then."""
+class Follower:
+    """What one step's logs have said since it started."""
 
     def __init__(self, title: str, logs: Sequence[Path]) -> None:
-        self._title, self._is_terminal = title, sys.stdout.isatty()
+        self.title = self.status = title
         self._read_to = {log: log.stat().st_size if log.exists() else 0 for log in logs}
         self._counts: dict[Path, tuple[int, int, int]] = {}  # first seen, done, total
-        self._label, self._shown = "", ""
-        self._began = self._printed = time.monotonic()
-        self._draw(title) if self._is_terminal else print(title, flush=True)
+        self._label, self._began = "", time.monotonic()
 
-    def update(self) -> None:
+    def new_notes(self) -> Iterator[str]:
+        """Reading them also brings `status` up to date."""
         for log, position in self._read_to.items():
             with log.open("rb") as file:
                 file.seek(position)
                 whole_lines, newline, _ = file.read().rpartition(b"\n")
             self._read_to[log] += len(whole_lines + newline)
             for line in whole_lines.decode(errors="replace").splitlines():
-                self._take(log, line)
+                if line.startswith("note: "):
+                    yield line
+                elif match := _PROGRESS.fullmatch(line):
+                    self._advance(log, int(match[1]), int(match[2]), match[3])
+
+    def _advance(self, log: Path, done: int, total: int, label: str) -> None:
+        now = time.monotonic()
+        if label != self._label:
+            self._label, self._counts, self._began = label, {}, now
+        self._counts[log] = self._counts.get(log, (done,))[0], done, total
+        first, done, total = map(sum, zip(*self._counts.values(), strict=True))
+        self.status = f"{self.title}: {done}/{total} {label}"
+        if first < done < total:
+            left = (now - self._began) * (total - done) / (done - first)
+            self.status += f", {duration(left)} left"
+
+
+class Display:
+    """One line that is redrawn on a terminal; elsewhere, a plain line now and then."""
+
+    def __init__(self, prefix: str) -> None:
+        self._prefix, self._is_terminal = prefix, sys.stdout.isatty()
+        self._shown, self._printed = "", time.monotonic()
+
+    def announce(self, follower: Follower) -> None:
+        if not self._is_terminal:
+            self.say(self._prefix + follower.title)
+
+    def update(self, followers: Sequence[Follower]) -> None:
+        for follower in followers:
+            for note in follower.new_notes():
+                self.say(f"  {note}")
+        line = self._prefix + "; ".join(follower.status for follower in followers)
+        if self._is_terminal:
+            self._draw(line)
+        elif time.monotonic() - self._printed >= SECONDS_BETWEEN_PLAIN_LINES:
+            self.say(line)
 
     def say(self, text: str) -> None:
         self.close()
+        self._printed = time.monotonic()
         print(text, flush=True)
 
     def close(self) -> None:
-        if self._shown:
-            self._draw("")
-
-    def _take(self, log: Path, line: str) -> None:
-        if line.startswith("note: "):
-            self.say(f"  {line}")
-        elif match := _PROGRESS.fullmatch(line):
-            done, now = int(match[1]), time.monotonic()
-            if match[3] != self._label:
-                self._label, self._counts, self._began = match[3], {}, now
-            self._counts[log] = self._counts.get(log, (done,))[0], done, int(match[2])
-            if self._is_terminal:
-                self._draw(self._status(now))
-            elif now - self._printed >= SECONDS_BETWEEN_PLAIN_LINES:
-                self._printed = now
-                self.say(self._status(now))
-
-    def _status(self, now: float) -> str:
-        first, done, total = map(sum, zip(*self._counts.values(), strict=True))
-        status = f"{self._title}: {done}/{total} {self._label}"
-        if first < done < total:
-            status += f", {duration((now - self._began) * (total - done) / (done - first))} left"
-        return status
+        self._draw("")
 
     def _draw(self, text: str) -> None:
-        self._shown = text
-        print(_CLEAR_LINE + text[: shutil.get_terminal_size().columns - 1], end="", flush=True)
+        if text != self._shown:
+            self._shown = text
+            print(_CLEAR_LINE + text[: shutil.get_terminal_size().columns - 1], end="", flush=True)

@@ -1,4 +1,4 @@
-"""Runs a step's jobs on this machine, each with its log and its share of the cores."""
+"""A job on this machine, with its log and its share of the cores."""
 
 import os
 import shlex
@@ -6,11 +6,10 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-POLL_SECONDS = 0.02
 _RSS_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
 
 
@@ -22,7 +21,7 @@ class Job:
     status: int | None = None
     peak_mb: float = 0
 
-    def start(self, threads: int, lock: int) -> int:
+    def start(self, threads: int, lock: int) -> None:
         # pyfeat runs its own threads, each on a single-threaded BLAS; torch uses OpenMP's.
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"}
         environment |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
@@ -36,7 +35,6 @@ class Job:
                 env=environment,
                 pass_fds=[lock],
             )
-        return self.process.pid
 
     def poll(self, block: bool = False) -> None:
         if not self.process or self.status is not None:
@@ -56,15 +54,3 @@ class Job:
         self.log.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("a", encoding="utf-8") as log:
             print(text, file=log)
-
-
-def wait_for(jobs: Sequence[Job], meanwhile: Callable[[], None]) -> Job | None:
-    """Until all have ended, or one has failed, which is returned."""
-    while True:
-        for job in jobs:
-            job.poll()
-        meanwhile()
-        failed = next((job for job in jobs if job.status), None)
-        if failed or all(job.status == 0 for job in jobs):
-            return failed
-        time.sleep(POLL_SECONDS)

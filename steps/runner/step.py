@@ -7,7 +7,11 @@ only       of that output, the names of the files that matter, if not all do
 writes     its files and folders, which are cleared before it starts anew
 resumes    after a kill, keep its files and checkpoints instead of starting anew
 array      run as --nj jobs of one thread, not as one job of --nj threads
-each       "system": one step per chosen system, whose name replaces SYSTEM above
+each       "system": one step per chosen system, whose name replaces SYSTEM above, after the
+           systems that it reads; "fold": one more per fold, which writes under exp/folds/K
+streams    for systems, the step that makes each stream; it counts only for those that read it
+unless     a setting's value with which there is no such step
+by_output  steps after it are redone only if its files change
 """
 
 import ast
@@ -16,7 +20,7 @@ import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +37,16 @@ class Step:
     script: Path
     declared: dict[str, Any]
     system: str = ""
+    fold: int = 0
 
     @property
     def name(self) -> str:
-        return f"train_{self.system}" if self.system else self.script.stem
+        return self._key.replace("_system.", "_", 1)
 
     @property
     def _key(self) -> str:
-        return f"{self.script.stem}.{self.system}" if self.system else self.script.stem
+        fold = f"fold{self.fold}" if self.fold else ""
+        return ".".join(filter(None, [self.script.stem, self.system, fold]))
 
     @property
     def stamp_file(self) -> Path:
@@ -63,24 +69,43 @@ class Step:
         return self.work / "exp" / "log" / f"{self._key}{suffix}.log"
 
     def _listed(self, what: str) -> list[str]:
-        return [item.replace("SYSTEM", self.system) for item in self.declared.get(what, [])]
+        items = [item.replace("SYSTEM", self.system) for item in self.declared.get(what, [])]
+        if self.fold:
+            return [item.replace("exp/", f"exp/folds/{self.fold}/", 1) for item in items]
+        return items
+
+    def earlier(self) -> list["Step"]:
+        """The steps whose output it reads: those of its own fold, where there is one."""
+        scripts, found = self._listed("after"), []
+        if self.system:
+            needs = _settings(self.work)["needs"][self.system]
+            scripts += [v for k, v in self.declared["streams"].items() if k in needs["streams"]]
+            for other in steps_of(self.work, self.script.stem):
+                is_source = other.system in needs["systems"] and other.fold == self.fold
+                if is_source or (other.system == self.system and other.fold and not self.fold):
+                    found.append(other)
+        for other in (step for script in scripts for step in steps_of(self.work, script)):
+            if other.fold == self.fold or "fold" not in other.declared.get("each", []):
+                found.append(other)
+        return found
 
     def inputs(self) -> dict[str, Any]:
         """All that the output depends on, apart from files outside the work folder."""
-        settings = read_json(self.work / "exp" / "settings.json")
+        settings = _settings(self.work)
         inputs = {"version": self.declared["version"]}
         for key in self.declared.get("reads", []):
             parts = (part.replace("SYSTEM", self.system) for part in key.split("."))
             inputs[key.replace("SYSTEM", self.system)] = reduce(dict.__getitem__, parts, settings)
-        for script in self._listed("after"):
-            for earlier in steps_of(self.work, script):
-                stamp = read_json(earlier.stamp_file) or {}
-                digests = _digests(stamp.get("outputs", {}))
-                identity = [stamp.get("inputs"), stamp.get("sources"), digests]
-                if only := self._listed("only"):
-                    identity = [item for item in digests.items() if Path(item[0]).name in only]
-                digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
-                inputs[f"the output of {earlier.name}"] = digest
+        for earlier in self.earlier():
+            stamp = read_json(earlier.stamp_file) or {}
+            digests = _digests(stamp.get("outputs", {}))
+            identity: object = [stamp.get("inputs"), stamp.get("sources"), digests]
+            if only := self._listed("only"):
+                identity = [item for item in digests.items() if Path(item[0]).name in only]
+            elif earlier.declared.get("by_output"):
+                identity = digests
+            digest = hashlib.sha256(json.dumps(identity).encode()).hexdigest()
+            inputs[f"the output of {earlier.name}"] = digest
         return inputs
 
     def why_stale(self) -> str:
@@ -179,19 +204,32 @@ class Step:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+@cache
 def steps_of(work: Path, script_name: str, stage: int | None = None) -> list[Step]:
-    """The script's one step or, for systems, those that run at `stage`, or at any."""
-    script = SCRIPTS / f"{script_name}.py"
+    """The script's steps; for systems, those that run at `stage`, or at any."""
+    script, settings = SCRIPTS / f"{script_name}.py", _settings(work)
     declared = next(
         ast.literal_eval(node.value)
         for node in ast.parse(script.read_bytes()).body
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "STEP"
     )
-    if declared.get("each") != "system":
-        return [Step(work, script, declared)]
-    systems = read_json(work / "exp" / "settings.json")["system"]
-    chosen = (name for name, spec in systems.items() if stage in (None, spec["stage"]))
-    return [Step(work, script, declared, name) for name in chosen]
+    if any(settings[key] == value for key, value in declared.get("unless", {}).items()):
+        return []
+    each = declared.get("each", [])
+    folds = [*range(1, settings["folds"] + 1), 0] if "fold" in each else [0]
+    if "system" not in each:
+        return [Step(work, script, declared, "", fold) for fold in folds]
+    return [
+        Step(work, script, declared, name, fold)
+        for name, spec in settings["system"].items()
+        if stage in (None, spec["stage"])
+        for fold in (folds if settings["needs"][name]["per_fold"] else [0])
+    ]
+
+
+@cache
+def _settings(work: Path) -> Any:
+    return read_json(work / "exp" / "settings.json")
 
 
 def _digests(outputs: dict[str, list[Any]]) -> dict[str, str]:

@@ -38,7 +38,7 @@ def test_a_copied_folder_is_up_to_date_and_reads_its_own_archives(copy):
 
 def test_a_changed_setting_redoes_what_depends_on_it(copy):
     ran = copy.run(*sets("system.ivector_dnn_age.training.epochs=6")).ran
-    assert ran == ["train_ivector_dnn_age", "choose_best", "score", "pack_model"]
+    assert ran == ["train_ivector_dnn_age", "choose_best", "score", "make_report", "pack_model"]
     assert copy.run("--stop-stage", 4, *sets("ivector.dim=10")).ran == [
         "train_extractor",
         "extract_ivectors",
@@ -113,8 +113,15 @@ def test_test_labels_change_nothing_but_test_scores(copy, finished):
 def test_a_corpus_with_ages_only_and_no_dev_set(own_corpus, tmp_path):
     (own_corpus / "spk2gender").unlink()
     recipe = Recipe(tmp_path / "work")
-    result = recipe.run("--corpus", own_corpus, *QUICK, "--systems", "all", *sets("split.dev=0"))
-    assert "ivector_dnn_gender is left out" in result.stdout
+    systems = "systems=ivector_dnn_gender,ivector_dnn_age,ensemble_searched,ensemble_male"
+    result = recipe.run(
+        "--corpus",
+        own_corpus,
+        *QUICK,
+        *sets("system.ivector_dnn_group.layers=[]", "split.dev=0", systems),
+    )
+    for name in ("ivector_dnn_gender", "ivector_dnn_age_male", "ensemble_male"):
+        assert f"{name} is left out" in result.stdout
     assert {row["system"] for row in read_tsv(recipe.exp / "systems/best/winners.tsv")} == {
         "baseline"
     }

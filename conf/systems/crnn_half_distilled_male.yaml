@@ -1,0 +1,25 @@
+# model_43_males of Piel (2018): crnn_half_distilled, for male speakers.
+kind: network
+groups: [thesis]
+inputs: [mfcc]
+targets: [age_group]
+speakers: {gender: m}
+branches:
+  mfcc:
+    - {conv: 128, kernel: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {bilstm: 128}
+    - {attention: context}
+training:
+  optimiser: adam
+  learning_rate: 0.001
+  batch_size: 32
+  epochs: 30
+  patience: 8
+  averaging: 0.7
+  conv_l2: 0.0001
+  teacher: ivector_dnn_group
+  teacher_share: 0.5

@@ -1,0 +1,24 @@
+# model_31 of Piel (2018), appendix VII.
+kind: network
+groups: [thesis]
+inputs: [mfcc]
+targets: [age_group]
+branches:
+  mfcc:
+    - {conv: 128, kernel: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {bilstm: 128}
+    - {attention: context}
+training:
+  optimiser: adam
+  learning_rate: 0.001
+  batch_size: 32
+  epochs: 30
+  patience: 8
+  averaging: 0.7
+  conv_l2: 0.0001
+  smoothing: 0.2
+  choose_by: loss

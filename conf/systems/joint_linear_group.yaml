@@ -1,0 +1,25 @@
+# model_63 of Piel (2018), appendix VIII. Its logits are linear in the i-vector.
+kind: network
+groups: [thesis]
+inputs: [ivector, mfcc]
+targets: [age_group]
+branches:
+  mfcc:
+    - {conv: 128, kernel: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {conv: 128, kernel: 5, stride: 3}
+    - {bilstm: 128}
+    - {attention: context}
+    - {dense: 100, activation: linear, dropout: 0.1}
+layers:
+  - {dense: 100, activation: linear, dropout: 0.1}
+training:
+  optimiser: adam
+  learning_rate: 0.001
+  batch_size: 32
+  epochs: 30
+  patience: 8
+  averaging: 0.7
+  conv_l2: 0.0001

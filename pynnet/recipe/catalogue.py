@@ -1,0 +1,115 @@
+"""From --systems to the systems of a run: groups, what they depend on, and copies for seeds."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, cast
+
+from pyfeat.errors import UserError
+from pyfeat.schema import Names, Schema, checked, read_yaml
+from pynnet.recipe.conf_files import files_by_name, merged, require_known
+from pynnet.systems.graph import with_sources
+from pynnet.systems.specs import BASELINE, BEST, FusionSpec, NetworkSpec, SystemSpec
+
+ALL, CHOSEN = "all", "chosen"
+SEED_MARK = "@"
+
+
+class Needs(Schema):
+    """What the runner must know of a system, to order its steps."""
+
+    systems: list[str]
+    streams: list[str]
+    per_fold: bool
+
+
+def seed_copy(name: str, number: int) -> str:
+    return f"{name}{SEED_MARK}{number}" if number > 1 else name
+
+
+class Catalogue:
+    """The system files in these folders, changed as the settings ask."""
+
+    def __init__(self, folders: Sequence[Path], changes: Mapping[str, Any]) -> None:
+        self._files, self._changes = files_by_name(folders), changes
+        self._values: dict[str, dict[str, Any]] = {}
+        for name, path in self._files.items():
+            if name in (ALL, BEST, CHOSEN) or not name.replace("-", "_").isidentifier():
+                raise UserError(f"rename {path}: a system is one word, and not all, best or chosen")
+        for name in changes:
+            self._read(name)
+
+    def choose(self, wanted: object, seeds: int) -> dict[str, SystemSpec]:
+        """Each system comes after those that it reads, and the baseline is first."""
+        names = [BASELINE]
+        for word in checked(Names, wanted, "systems"):
+            names += self._expand(word)
+        specs: dict[str, SystemSpec] = {}
+
+        def sources(name: str) -> list[str]:
+            specs[name] = self._spec(name, [BASELINE])
+            return specs[name].sources
+
+        order = with_sources(names, sources)
+        candidates = [k for k in order if specs[k].kind != "fusion" and not specs[k].speakers]
+        specs = {name: self._spec(name, candidates) for name in order}
+        chosen: dict[str, SystemSpec] = {}
+        for name in with_sources(order, lambda name: specs[name].sources):
+            stage = max([specs[name].stage, *(chosen[k].stage for k in specs[name].sources)])
+            chosen[name] = specs[name].model_copy(update={"stage": stage})
+        copies = (_copies(chosen, number) for number in range(2, seeds + 1))
+        return chosen | {name: spec for copy in copies for name, spec in copy.items()}
+
+    @cached_property
+    def _groups(self) -> dict[str, list[str]]:
+        groups = {ALL: list(self._files)}
+        for name, path in self._files.items():
+            for group in checked(Names, self._read(name).get("groups", []), f"{path}: groups"):
+                groups.setdefault(group, []).append(name)
+        return groups
+
+    def _expand(self, word: str) -> list[str]:
+        if word == BEST:
+            return []
+        if word in self._files:
+            return [word]
+        require_known("system", word, {*self._files, *self._groups})
+        return self._groups[word]
+
+    def _read(self, name: str) -> dict[str, Any]:
+        if name not in self._values:
+            require_known("system", name, set(self._files))
+            if not isinstance(changes := self._changes.get(name, {}), dict):
+                raise UserError(f"settings: system.{name} is a group of settings; set one of them")
+            self._values[name] = merged(read_yaml(self._files[name]), changes)
+        return self._values[name]
+
+    def _spec(self, name: str, candidates: list[str]) -> SystemSpec:
+        values = {key: value for key, value in self._read(name).items() if key != "groups"}
+        if values.get("members") == CHOSEN:
+            values["members"] = candidates
+        return checked(cast("type[SystemSpec]", SystemSpec), values, f"system {name}")
+
+
+def needs_of(specs: Mapping[str, SystemSpec]) -> dict[str, Needs]:
+    """Ensembles are fitted on all folds' answers at once, unless a fold needs one as teacher."""
+    trained = [name for name, spec in specs.items() if spec.kind != "fusion"]
+    per_fold = with_sources(trained, lambda name: specs[name].sources)
+    return {
+        name: Needs(systems=spec.sources, streams=spec.streams, per_fold=name in per_fold)
+        for name, spec in specs.items()
+    }
+
+
+def _copies(specs: Mapping[str, SystemSpec], number: int) -> dict[str, SystemSpec]:
+    """The networks again with another seed, and the ensembles over those."""
+    copies: dict[str, SystemSpec] = {}
+
+    def copied(name: str) -> str:
+        return seed_copy(name, number) if seed_copy(name, number) in copies else name
+
+    for name, spec in specs.items():
+        if isinstance(spec, NetworkSpec | FusionSpec):
+            changed = spec.reading(copied).model_copy(update={"seed_offset": number - 1})
+            copies[seed_copy(name, number)] = changed
+    return copies

@@ -1,0 +1,47 @@
+"""What a layer in a network's YAML file may say. Its first key names its kind."""
+
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Discriminator, Field, Tag
+
+from pyfeat.schema import Schema
+
+KINDS = ("dense", "conv", "bilstm", "attention")
+
+
+class Dense(Schema):
+    dense: int = Field(ge=1, le=65536)
+    activation: Literal["relu", "sigmoid", "linear"] = "relu"
+    dropout: float = Field(default=0, ge=0, lt=1)
+
+
+class Conv(Schema):
+    conv: int = Field(ge=1, le=4096)
+    kernel: int = Field(ge=1, le=64)
+    stride: int = Field(default=1, ge=1, le=16)
+
+
+class Bilstm(Schema):
+    bilstm: int = Field(ge=1, le=4096)  # per direction
+
+
+class Attention(Schema):
+    attention: Literal["context"]
+
+
+def _kind(layer: object) -> str | None:
+    keys = dict(layer) if isinstance(layer, dict | Schema) else {}
+    return next((f"[{kind}]" for kind in KINDS if kind in keys), None)
+
+
+Layer: TypeAlias = Annotated[
+    Annotated[Dense, Tag("[dense]")]
+    | Annotated[Conv, Tag("[conv]")]
+    | Annotated[Bilstm, Tag("[bilstm]")]
+    | Annotated[Attention, Tag("[attention]")],
+    Discriminator(
+        _kind,
+        custom_error_type="layer",
+        custom_error_message=f"a layer needs one of the keys {', '.join(KINDS)}",
+    ),
+]
