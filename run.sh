@@ -8,11 +8,11 @@
 #   --stage       redo this stage and those after it; without it, only what is not up to date
 #   --stop-stage  the last stage to run
 #   --nj          cores to use (default: all)
-#   --systems     names from conf/systems/, or all, separated by commas
+#   --systems     names from conf/systems/ or groups (thesis, all), separated by commas
 #   --set         change a setting of conf/defaults.yaml; KEY= forgets the change
 #
 # Stages: 0 data, 1 features, 2 UBM, 3 extractor, 4 i-vectors, 5 baseline, 6 networks,
-#         7 the best system, 8 scores, 9 model folder.
+#         7 ensembles and the best system, 8 scores and report, 9 model folder.
 # A work folder remembers its recipe, corpus and settings. After a kill, give the same command.
 set -euo pipefail
 root=$(cd "$(dirname "$0")" && pwd)
@@ -25,6 +25,7 @@ case " $* " in *" -h "* | *" --help "*) sed -n '2,/^set /s/^# \{0,1\}//p' "$0" &
 step() { "$VOXAGE_PYTHON" "$root/steps/run_step.py" "$VOXAGE_WORK" "$@" 9>&-; }
 
 step 0 prepare_data
+step 0 draw_folds # with folds=N, stages 2 to 6 also run for each fold
 
 step 1 make_features
 step 1 join_features
@@ -38,9 +39,13 @@ step 4 extract_ivectors
 
 step 5 train_system # classical systems
 step 6 train_system # networks
+step 7 train_system # ensembles
 step 7 choose_best
 
 step 8 score
+step 8 score_seeds
+step 8 measure_pitch
+step 8 make_report
 
 step 9 pack_model
 

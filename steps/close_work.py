@@ -16,5 +16,6 @@ if __name__ == "__main__":
     if stop_stage >= SCORING_STAGE:
         summary = (exp / "summary.txt").read_text(encoding="utf-8")
         print(f"\n{summary}\nAll scores: {exp / 'results.tsv'}")
+        print(f"The report: {exp / 'report.html'}")
     if stop_stage == LAST_STAGE and (exp / "model").exists():
         print(f"Try it: voxage predict --model {shlex.quote(str(exp / 'model'))} FILE...")

@@ -1,0 +1,61 @@
+"""The report's sections on all systems: their scores, their spread, and what ensembles hold."""
+
+import numpy as np
+
+from pyfeat.tsv import read_tsv
+from pynnet.report.blocks import Section, Table
+from pynnet.report.evidence import Evidence
+from pynnet.scoring.summary import LEGEND, SHOWN_METRICS, by_system, score_table, score_text
+from pynnet.systems.specs import FusionSpec
+from pynnet.systems.system import WEIGHTS_FILE, Description
+
+
+def all_systems(evidence: Evidence) -> Section:
+    work = evidence.work
+    rows = read_tsv(work.results_file)
+    parts = dict.fromkeys((row["set"], row["subset"]) for row in rows)
+    tables = [
+        Table(
+            f"systems_{part}_{subset}",
+            f"{part}: {subset}",
+            score_table(rows, part, subset, SHOWN_METRICS),
+            folded=(part, subset) != ("test", "all"),
+        )
+        for part, subset in sorted(parts, key=lambda key: key[0] != "test")
+        if part == "test" or subset == "all"
+    ]
+    note = LEGEND.replace("`", "")
+    if special := [name for name in work.trained_systems() if work.settings.system[name].speakers]:
+        note += f" Meant for some speakers only, but scored on all: {', '.join(special)}."
+    return Section("All systems", note, tables=[*tables, *_members(evidence)])
+
+
+def _members(evidence: Evidence) -> list[Table]:
+    work, rows = evidence.work, []
+    for name in work.trained_systems():
+        if isinstance(spec := work.settings.system[name], FusionSpec):
+            with np.load(work.system(name) / WEIGHTS_FILE) as arrays:
+                for trait in Description.read(work.system(name)).targets:
+                    weights = zip(spec.members, arrays[f"{trait.name}.weights"], strict=True)
+                    members = ", ".join(f"{k} {weight:.3g}" for k, weight in weights if weight)
+                    rows.append([name, trait.name, spec.rule, members])
+    header = ["ensemble", "trait", "rule", "members and weights"]
+    return [Table("ensembles", "What the ensembles hold", [header, *rows], folded=True)] * bool(
+        rows
+    )
+
+
+def seeds(evidence: Evidence) -> Section:
+    work, cells = evidence.work, {}
+    for row in read_tsv(work.seeds_file) if work.settings.seeds > 1 else []:
+        if row["set"] == "test" and row["metric"] in SHOWN_METRICS:
+            mean, deviation = (
+                score_text(row["metric"], float(row[k])) for k in ("mean", "deviation")
+            )
+            cells[row["system"], f"{row['trait']} {row['metric']}"] = f"{mean} ± {deviation}"
+    return Section(
+        "Seeds",
+        f"Mean and standard deviation on test over {work.settings.seeds} seeds of the networks. "
+        "The split and the i-vectors stay the same.",
+        tables=[Table("seeds", "Spread over seeds", by_system(cells))] if cells else [],
+    )
