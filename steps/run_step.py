@@ -7,7 +7,7 @@ from pathlib import Path
 from runner import ledger, lock
 from runner.run import Refusal, Run
 from runner.schedule import Schedule
-from runner.step import steps_of
+from runner.step import clear_if_unwanted, steps_of
 
 
 def run_line(work: Path, stage: int, script: str, run: Run) -> None:
@@ -16,6 +16,7 @@ def run_line(work: Path, stage: int, script: str, run: Run) -> None:
     jobs_lock = lock.lock_jobs(work)
     if run.stage is not None and stage >= run.stage:
         ledger.begin_redo(work, run.stage)
+    clear_if_unwanted(work, script)
     Schedule(steps_of(work, script, stage), stage, run, jobs_lock).complete()
 
 

@@ -28,9 +28,7 @@ def main(context: Context) -> None:
     ]
     write_tsv(work.results_file, COLUMNS, scores)
     rows, choices = read_tsv(work.results_file), Choices.read(work.root)
-    winners = ", ".join(
-        f"{row['trait']} from {row['system']}" for row in read_tsv(work.winners_file)
-    )
+    winners = ", ".join(f"{trait} from {system}" for trait, system in work.winners().items())
     about = f"{describe_sets(work.sets)} `best` takes {winners}."
     page = results_page(rows, f"Results on {choices.title}", choices.command(), about, synthetic)
     write_text(work.exp / "RESULTS.md", page)

@@ -7,6 +7,7 @@ from pyfeat.gmm.training import TrainingFrames, train_ubm
 from pyfeat.ivector.sizes import choose_gaussians
 from pyfeat.kaldi.models import read_gmm, require_matching, write_gmm
 from pyfeat.progress import note
+from pynnet.recipe.work import Work
 
 STEP = {
     "version": 1,
@@ -28,11 +29,13 @@ def main(context: Context) -> None:
             note(f"ubm.gaussians does not apply: the imported UBM has {len(ubm.weights)}")
         context.depends_on([settings.ubm.kaldi_file])
     else:
-        total = sum(map(int, work.utterance_table("utt2speech_frames", "train").values()))
+        total = training_frames(work)
+        # A fold gets the size of the final UBM, for which its choices are made.
+        wanted = choose_gaussians(settings.ubm.gaussians, training_frames(Work(work.root)))
         checkpoints = Checkpoints(context.scratch, write_gmm, read_gmm)
         ubm = train_ubm(
             TrainingFrames(work.stream("frames", *work.sets_in("train")), total),
-            choose_gaussians(settings.ubm.gaussians, total),
+            choose_gaussians(wanted, total),
             settings.ubm.covariance == "full",
             settings.seed,
             context.device,
@@ -42,6 +45,10 @@ def main(context: Context) -> None:
     write_gmm(folder / "final.dubm", ubm.diagonal())
     if isinstance(ubm, FullGmm):
         write_gmm(folder / "final.ubm", ubm)
+
+
+def training_frames(work: Work) -> int:
+    return sum(map(int, work.utterance_table("utt2speech_frames", "train").values()))
 
 
 if __name__ == "__main__":

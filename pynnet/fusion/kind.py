@@ -34,6 +34,8 @@ def fit(spec: FusionSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
     for trait in targets:
         dev = fitting.dev.where(~np.isnan(fitting.dev.truth(trait)))
         present = present_members(spec, trait, dev.answers)
+        if spec.rule != "search" and (absent := set(spec.members) - set(present)):
+            log.info("%s: no answers from %s", trait.name, some(absent, len(absent)))
         weights = np.array([spec.members[name].weight for name in present], float)
         if dev.utts and spec.rule in ("search", "vote"):
             opinions = np.array([_opinion(spec, name, trait, dev) for name in present])
@@ -74,7 +76,7 @@ def load(
 
 
 def _read_trait(spec: FusionSpec, member: str, trait: Trait) -> str:
-    return str(trait.source) if spec.members[member].answer == "number" else trait.name
+    return (spec.members[member].answer == "number" and trait.source) or trait.name
 
 
 def _opinion(spec: FusionSpec, member: str, trait: Trait, examples: Examples) -> np.ndarray:

@@ -47,7 +47,8 @@ def fit_scalers(spec: NetworkSpec, train: Examples) -> Arrays:
         mean, square = sums / sum(lengths)
         scalers["mfcc.mean"] = mean.astype(np.float32)
         scalers["mfcc.deviation"] = np.sqrt((square - mean**2).clip(1e-8)).astype(np.float32)
-        scalers["mfcc.longest"] = np.array(round(np.percentile(lengths, spec.length_percentile)))
+        usual = round(np.percentile(lengths, spec.length_percentile))
+        scalers["mfcc.longest"] = np.array(max(usual, receptive_field(spec)))
     return scalers
 
 
@@ -63,37 +64,42 @@ class Feed:
         self._lengths = np.ones(len(examples.utts), int)
         if self._has_sequences:
             whole = np.array([np.count_nonzero(examples.streams[VAD][u]) for u in examples.utts])
-            self._lengths = whole.clip(max=scalers["mfcc.longest"]).clip(min=receptive_field(spec))
+            self._lengths = whole.clip(max=spec.max_frames).clip(min=receptive_field(spec))
 
     def __len__(self) -> int:
         return len(self._lengths)
 
     def shuffled(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
         """For training: utterances of like length go together, and long ones are cut at random."""
+        lengths = self._lengths.clip(max=self._scalers.get("mfcc.longest"))
         order = rng.permutation(len(self))
         pools = np.arange(len(self)) // (size * POOLED_BATCHES)
-        order = order[np.lexsort((self._lengths[order], pools))]
+        order = order[np.lexsort((lengths[order], pools))]
         for start in rng.permutation(np.arange(0, len(self), size)):
-            yield self._batch(order[start : start + size], rng)
+            yield self._batch(order[start : start + size], lengths, rng)
 
     def by_length(self) -> Iterator[Batch]:
         order = np.argsort(self._lengths, kind="stable")
         size = ANSWERING_SEQUENCES if self._has_sequences else ANSWERING_BATCH
         for start in range(0, len(self), size):
-            yield self._batch(order[start : start + size], None)
+            yield self._batch(order[start : start + size], self._lengths, None)
 
-    def _batch(self, rows: np.ndarray, rng: np.random.Generator | None) -> Batch:
+    def _batch(
+        self, rows: np.ndarray, lengths: np.ndarray, rng: np.random.Generator | None
+    ) -> Batch:
         arrays = {name: vectors[rows] for name, vectors in self._vectors.items()}
         if self._has_sequences:
-            arrays[MFCC] = self._sequences(rows, rng)
+            arrays[MFCC] = self._sequences(rows, lengths[rows].tolist(), rng)
         values = {
             name: torch.as_tensor(array, dtype=torch.float32, device=self.device)
             for name, array in arrays.items()
         }
-        return Batch(rows, values, torch.as_tensor(self._lengths[rows], device=self.device))
+        return Batch(rows, values, torch.as_tensor(lengths[rows], device=self.device))
 
-    def _sequences(self, rows: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
-        mean, lengths = self._scalers["mfcc.mean"], self._lengths[rows].tolist()
+    def _sequences(
+        self, rows: np.ndarray, lengths: list[int], rng: np.random.Generator | None
+    ) -> np.ndarray:
+        mean = self._scalers["mfcc.mean"]
         steps = -(-max(lengths) // LENGTH_STEP) * LENGTH_STEP
         padded = np.zeros((len(rows), steps, len(mean)), np.float32)
         for target, row, length in zip(padded, rows, lengths, strict=True):

@@ -17,6 +17,8 @@ from pynnet.scoring.metrics import selection_error
 from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
 from pynnet.systems.specs import NetworkSpec
 
+ERROR_FLOOR = 0.05  # so that a faultless head does not make the others' errors count for nothing
+
 
 def fit(spec: NetworkSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
     device, plan = Device.named(fitting.device).name, spec.training
@@ -83,7 +85,8 @@ def _judge(
     def judge(network: Network) -> dict[str, float]:
         outputs = _outputs(network, feed)
         estimates = estimates_of(targets, outputs, scalers).values()
-        errors = list(map(selection_error, targets, estimates, truths))
+        errors = np.array(list(map(selection_error, targets, estimates, truths)))
+        errors += ERROR_FLOOR * (len(targets) > 1)
         return {
             "dev_loss": float(objective.loss(outputs, np.arange(len(feed)))) / len(feed),
             "dev_error": float(np.nanprod(errors)),  # in a product, the units do not matter

@@ -26,13 +26,13 @@ LIMITS = (
 
 def _packed_systems(work: Work) -> list[str]:
     """The winners, and all that they read."""
-    winners = (row["system"] for row in read_tsv(work.winners_file))
+    winners = work.winners().values()
     return with_sources(winners, lambda name: Description.read(work.system(name)).sources)
 
 
 def pack_model(work: Work, folder: Path) -> None:
     """model.json is written last, so a half-made folder is never taken for a model."""
-    winners = {row["trait"]: row["system"] for row in read_tsv(work.winners_file)}
+    winners = work.winners()
     sources = {Path(work.ubm_file.name): work.ubm_file, Path(EXTRACTOR_FILE): work.extractor_file}
     for system in _packed_systems(work):
         for name in (DESCRIPTION_FILE, WEIGHTS_FILE):

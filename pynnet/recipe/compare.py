@@ -1,5 +1,6 @@
 """`voxage compare`: the paired difference between two systems of a work folder."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from pynnet.recipe.conf_files import require_known
 from pynnet.recipe.work import Work
 from pynnet.scoring.comparison import Pair, comparison_header
 from pynnet.scoring.summary import SYNTHETIC
+from pynnet.systems.answers import Answers
 from pynnet.systems.contract import Estimates, Examples
 from pynnet.systems.specs import BEST
 from pynnet.text_tables import aligned
@@ -19,12 +21,6 @@ def compare(folder: str, first: str, second: str, part: str, subset: str) -> int
     work = Work(Path(folder))
     if not work.settings_file.exists():
         raise UserError(f"{folder} is no work folder; name the one that run.sh had as --work")
-    for name in (first, second):
-        require_known("system", name, {*work.settings.system, BEST})
-        if not work.is_trained(name):
-            raise UserError(
-                f"{name} has no answers yet, or was left out; see ./run.sh --work {folder}"
-            )
     examples = work.examples(part, all_utts=True)
     parts = {"all": set(examples.utts), **subsets(examples.labels)}
     require_known("subset", subset, set(parts))
@@ -42,7 +38,15 @@ def compare(folder: str, first: str, second: str, part: str, subset: str) -> int
 
 
 def _estimates(work: Work, system: str, part: str, examples: Examples) -> Estimates:
-    answers = work.answers(system, part)
+    """`system` is a name or, from another work folder, the folder exp/systems/NAME."""
+    if os.sep not in system:
+        require_known("system", system, {*work.settings.system, BEST})
+    table = (Path(system) if os.sep in system else work.system(system)) / f"{part}.tsv"
+    if not table.exists():
+        raise UserError(f"{table} is missing: that system was left out, or is not trained yet")
+    answers = Answers.read(table, work.traits)
     if answers.speakers != examples.speakers:
-        raise UserError(f"{system} answered for other utterances; run ./run.sh --work {work.root}")
+        raise UserError(
+            f"{system} answered for other utterances than those of {part} in {work.root}"
+        )
     return answers.rows_of(examples.utts)

@@ -24,7 +24,7 @@ class SystemJob:
         self._sources = list(filter(work.is_trained, self.spec.sources))
         self._is_ensemble = isinstance(self.spec, FusionSpec)
         self._is_refit = work.is_refit and not self._is_ensemble
-        self._folds = [Work(work.root, k + 1) for k in range(settings.folds * self._is_refit)]
+        self._folds = work.folds if self._is_refit else []
         train = self._taught() if self._sources and not self._is_ensemble else self._read("train")
         self._dev = self._read("dev")
         dev = self._dev.where(np.full(len(self._dev.utts), not self._is_refit))

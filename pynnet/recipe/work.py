@@ -11,6 +11,7 @@ from pyfeat.corpus.traits import Trait, describe_traits, merged_labels, with_der
 from pyfeat.errors import UserError, some
 from pyfeat.frontend.streams import FRAME_STREAMS, OK
 from pyfeat.kaldi.archives import Stream
+from pyfeat.tsv import read_tsv
 from pynnet.recipe.settings import Settings
 from pynnet.systems.answers import Answers
 from pynnet.systems.contract import Examples
@@ -58,6 +59,10 @@ class Work:
     def is_refit(self) -> bool:
         """With folds, the run's own models learn from train and dev, and choose nothing."""
         return bool(self.settings.folds) and not self.fold
+
+    @property
+    def folds(self) -> list["Work"]:
+        return [Work(self.root, number + 1) for number in range(self.settings.folds)]
 
     def sets_in(self, part: str) -> Sequence[str]:
         """The sets whose utterances a system learns from (train), or answers for (dev, test)."""
@@ -120,6 +125,10 @@ class Work:
 
     def write_answers(self, system: str, part: str, answers: Answers) -> None:
         answers.write(self.system(system) / f"{part}.tsv", self.traits)
+
+    def winners(self) -> dict[str, str]:
+        """The system from which `best` takes each trait."""
+        return {row["trait"]: row["system"] for row in read_tsv(self.winners_file)}
 
     def is_trained(self, system: str) -> bool:
         """False for a system that was left out, as the corpus has no labels for it."""

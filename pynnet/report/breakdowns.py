@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pyfeat.corpus.traits import AGE_GROUP, Label
+from pyfeat.corpus.traits import AGE, AGE_GROUP, Label
 from pynnet.report.blocks import Section, Table
 from pynnet.report.evidence import COMPARED, Evidence, by_gender, label_column
 from pynnet.report.mistakes import errors_by_age
@@ -32,7 +32,8 @@ def by_age_and_gender(evidence: Evidence) -> Section:
 
 def by_columns(evidence: Evidence) -> Iterator[Section]:
     for name, labels in evidence.columns.items():
-        parts = list(_parts(labels, evidence.test.utts))
+        is_text = name == "speaker" or (name in evidence.work.traits and name != AGE)
+        parts = list(_parts(labels, evidence.test.utts, is_text))
         tables = _tables(evidence, f"column_{name}", name, parts, folded=False)
         yield Section(f"By {name}", "On test, with 95% intervals over speakers.", tables=tables)
 
@@ -53,11 +54,13 @@ def _tables(
     ]
 
 
-def _parts(labels: Mapping[str, Label], utts: Iterable[str]) -> Iterator[tuple[str, np.ndarray]]:
+def _parts(
+    labels: Mapping[str, Label], utts: Iterable[str], is_text: bool = False
+) -> Iterator[tuple[str, np.ndarray]]:
     texts = np.array([str(labels.get(utt, "")) for utt in utts], object)
     given = texts != ""
     numbers = np.array([_number(text) for text in texts])
-    if not np.isfinite(numbers[given]).all() or len(set(texts[given])) > len(set(numbers[given])):
+    if is_text or not np.isfinite(numbers[given]).all():
         yield from _by_text(texts, given)
     elif len(values := np.unique(numbers[given])) <= MAX_NUMBERS:
         yield from ((f"{value:.12g}", numbers == value) for value in values)

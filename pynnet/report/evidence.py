@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from pyfeat.corpus.traits import AGE, GENDER, Labels, Trait
-from pyfeat.tsv import read_tsv
 from pynnet.recipe.work import Work
 from pynnet.scoring.comparison import Pair, utterance_errors
 from pynnet.scoring.metrics import metrics
@@ -34,10 +33,6 @@ class Evidence:
     @cached_property
     def pair(self) -> Pair:
         return Pair(self.estimates[BEST], self.estimates[BASELINE], self.test, self.work.traits)
-
-    @cached_property
-    def winners(self) -> dict[str, str]:
-        return {row["trait"]: row["system"] for row in read_tsv(self.work.winners_file)}
 
     @cached_property
     def traits(self) -> list[Trait]:

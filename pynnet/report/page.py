@@ -41,7 +41,7 @@ def write_report(evidence: Evidence, page: Path, folder: Path) -> None:
         sets=describe_sets(work.sets),
         warning=SYNTHETIC * work.settings.synthetic,
         comparisons=[each for each in comparisons if each.metric != "uar"],
-        winners=evidence.winners,
+        winners=work.winners(),
         answer=answer,
         sections=sections,
         score_text=score_text,

@@ -33,9 +33,10 @@ def all_systems(evidence: Evidence) -> Section:
 def _members(evidence: Evidence) -> list[Table]:
     work, rows = evidence.work, []
     for name in work.trained_systems():
-        if isinstance(spec := work.settings.system[name], FusionSpec):
+        description = Description.read(work.system(name))
+        if isinstance(spec := description.spec, FusionSpec):
             with np.load(work.system(name) / WEIGHTS_FILE) as arrays:
-                for trait in Description.read(work.system(name)).targets:
+                for trait in description.targets:
                     weights = zip(spec.members, arrays[f"{trait.name}.weights"], strict=True)
                     members = ", ".join(f"{k} {weight:.3g}" for k, weight in weights if weight)
                     rows.append([name, trait.name, spec.rule, members])

@@ -5,7 +5,6 @@ from itertools import groupby
 from matplotlib.ticker import MaxNLocator
 
 from pyfeat.tsv import read_tsv
-from pynnet.recipe.work import Work
 from pynnet.report.blocks import Chart, Section, Table
 from pynnet.report.evidence import Evidence
 from pynnet.systems.system import Description
@@ -16,7 +15,7 @@ _CURVES = {"loss": ("train", "#6b7280"), "dev_loss": ("dev", "#009e73")}
 
 def learning_curves(evidence: Evidence) -> Section:
     work = evidence.work
-    judged = [Work(work.root, fold + 1) for fold in range(work.settings.folds)] or [work]
+    judged = work.folds or [work]
     charts = []
     for name in work.trained_systems():
         folders = [w.system(name) for w in judged if (w.system(name) / "history.tsv").exists()]

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pyfeat.corpus.traits import Trait
+from pyfeat.errors import UserError
 from pyfeat.frontend.streams import OK
 from pyfeat.tsv import read_header, read_tsv, write_tsv
 from pynnet.systems.contract import Estimates
@@ -56,6 +57,8 @@ class Answers:
         for name, trait in traits.items():
             if name in header:
                 columns = _class_columns(trait) or [name]
+                if [key for key in header if key.startswith(f"{name}:")] != _class_columns(trait):
+                    raise UserError(f"{path} has other classes of {name} than this work folder")
                 values = np.array([[float(row[key] or "nan") for key in columns] for row in rows])
                 estimates[name] = values.reshape((-1, len(columns)) if trait.classes else -1)
         speakers, statuses = (

@@ -69,6 +69,7 @@ class NetworkSpec(_Spec):
     layers: list[Dense] = []  # noqa: RUF012
     heads: dict[str, list[Dense]] = {}  # noqa: RUF012 (by target, before its output layer)
     length_percentile: float = Field(default=80, gt=0, le=100)
+    max_frames: int = Field(default=2000, ge=1)
     training: Training
 
     @model_validator(mode="after")

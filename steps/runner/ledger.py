@@ -4,12 +4,17 @@ import os
 from pathlib import Path
 
 from runner.run import read_json, state_folder, write_whole
+from runner.step import steps_of
 
 TIMING_COLUMNS = ("stage", "step", "seconds", "peak_mb")
 
 
 def write_timings(work: Path) -> None:
-    files = sorted(state_folder(work).glob("done/*.json"), key=os.path.getmtime)
+    """Of the steps that are in the run as it is set now."""
+    done = set(state_folder(work).glob("done/*.json"))
+    scripts = {file.name.split(".")[0] for file in done}
+    current = {step.stamp_file for script in scripts for step in steps_of(work, script)}
+    files = sorted(done & current, key=os.path.getmtime)
     stamps = sorted(map(read_json, files), key=lambda stamp: stamp["stage"])
     rows = [TIMING_COLUMNS, *([stamp[name] for name in TIMING_COLUMNS] for stamp in stamps)]
     write_whole(

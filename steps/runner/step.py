@@ -205,14 +205,29 @@ class Step:
 
 
 @cache
-def steps_of(work: Path, script_name: str, stage: int | None = None) -> list[Step]:
-    """The script's steps; for systems, those that run at `stage`, or at any."""
-    script, settings = SCRIPTS / f"{script_name}.py", _settings(work)
+def _declared_step(work: Path, script_name: str) -> Step:
+    script = SCRIPTS / f"{script_name}.py"
     declared = next(
         ast.literal_eval(node.value)
         for node in ast.parse(script.read_bytes()).body
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "STEP"
     )
+    return Step(work, script, declared)
+
+
+def clear_if_unwanted(work: Path, script_name: str) -> None:
+    """The output of a step that a setting has turned off must not pass for this run's."""
+    step = _declared_step(work, script_name)
+    if "unless" in step.declared and not steps_of(work, script_name):
+        for name in step.declared["writes"]:
+            remove(work / name)
+
+
+@cache
+def steps_of(work: Path, script_name: str, stage: int | None = None) -> list[Step]:
+    """The script's steps; for systems, those that run at `stage`, or at any."""
+    step, settings = _declared_step(work, script_name), _settings(work)
+    script, declared = step.script, step.declared
     if any(settings[key] == value for key, value in declared.get("unless", {}).items()):
         return []
     each = declared.get("each", [])

@@ -34,6 +34,12 @@ def test_a_vote_goes_to_the_plurality_and_a_tie_to_the_most_accurate(seed, count
     assert ensemble("vote", answers)[1].argmax(axis=1).tolist() == expected
 
 
+def test_a_member_that_answers_by_number_also_gives_that_number():
+    answers = {name: {"age": np.full(len(GROUP), age)} for name, age in (("a", 10.0), ("b", 20.0))}
+    members = {"a": {"weight": 3, "answer": "number"}, "b": 1}
+    assert set(ensemble("average", answers, members=members)[1]) == {12.5}
+
+
 def test_the_search_joins_members_that_err_apart_and_drops_the_useless():
     rng, truth = np.random.default_rng(0), DEV.truth(TRAITS["age"])
     spreads = {"first": 1, "second": 1, "noise": 30}

@@ -124,3 +124,10 @@ def test_sequences_are_cut_to_the_80th_percentile_and_short_ones_are_filled():
     np.testing.assert_array_equal(lengths, spoken[rows].clip(163, round(np.percentile(spoken, 80))))
     padded = sum(batch.values["mfcc"][..., 0].numel() for batch in batches)
     assert padded < 1.1 * lengths.sum()
+
+
+def test_answers_hear_whole_utterances_up_to_max_frames():
+    spec, train = spec_of("crnn_gender", max_frames="500"), examples(0, frames=(30, 600))
+    spoken = np.array([train.streams["vad"][utt].sum() for utt in train.utts])
+    for batch in Feed(spec, fit_scalers(spec, train), train, "cpu").by_length():
+        np.testing.assert_array_equal(batch.lengths, spoken[batch.rows].clip(max=500))

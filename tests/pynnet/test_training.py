@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -55,6 +56,13 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path, caplog):
     assert len(errors) == np.argmin(errors) + 4
     found = selection_error(TRAITS["age"], estimates["age"], dev.truth(TRAITS["age"]))
     assert found == pytest.approx(min(errors), abs=0.1)  # answers are also kept in range
+
+
+def test_a_faultless_head_does_not_hide_the_others_errors(tmp_path):
+    dev = examples(1).labelled_as({"gender": "f"})
+    fit(small("ivector_dnn_gender_age"), tmp_path, dev=dev)
+    errors = [epoch["dev_error"] for epoch in json.loads((tmp_path / "history.json").read_text())]
+    assert 0 < errors[-1] < errors[0]
 
 
 def test_divergence_is_an_error_not_a_result(tmp_path):

@@ -1,6 +1,7 @@
 """A run with folds, seeds, sequences, a teacher and ensembles, on systems of the user's own."""
 
 import json
+import re
 import shutil
 from statistics import median_high
 
@@ -97,6 +98,13 @@ def test_independent_systems_run_side_by_side_and_a_rerun_does_nothing(folded):
     first, second = [line for line in folded.output.splitlines() if "stage 6" in line][:2]
     assert (first, second) == ("stage 6: train_student.fold1", "stage 6: train_student.fold2")
     assert folded.run("--nj", 1).ran == []
+
+
+def test_without_folds_and_seeds_their_tables_and_times_go(folded, tmp_path):
+    recipe = Recipe(shutil.copytree(folded.work, tmp_path / "work"))
+    recipe.run("--stop-stage", 8, "--systems", "baseline", *sets("folds=0", "seeds=1"))
+    assert not re.search("fold|@|student|seeds", (recipe.exp / "timings.tsv").read_text())
+    assert not any((recipe.exp / name).exists() for name in ("seeds.tsv", "spk2fold"))
 
 
 def test_an_ensemble_over_sequences_predicts_as_it_was_scored(folded, corpus, tmp_path):

@@ -82,6 +82,13 @@ def test_a_column_is_cut_into_parts_that_hold_each_utterance_once(values, expect
     np.testing.assert_array_equal(sum(parts.values()), 1)
 
 
+def test_speakers_with_numbers_for_ids_are_not_binned():
+    labels = {number: str(number) for number in range(20)}
+    assert {name for name, inside in _parts(labels, labels, True) if inside.any()} == {
+        *labels.values()
+    }
+
+
 def test_latex_takes_no_cell_for_a_command():
     line = latex([["a", "b"], ["*50%", "\\input{x}&#"]]).splitlines()[4]
     assert line == r"{*}50\% & \textbackslash{}input\{x\}\&\# \\"
@@ -97,6 +104,16 @@ def test_compare_gives_the_paired_difference(finished):
     assert not any(line.startswith("gender") for line in lines)
     same = voxage("compare", finished.work, "best", "best", "--on", "dev", "--subset", "minors")
     assert "+0.0 (+0.0 to +0.0)" in same.stdout
+
+
+def test_compare_reads_another_work_folder_if_it_fits(finished, tmp_path):
+    other = shutil.copytree(finished.exp / "systems/baseline", tmp_path / "other")
+    call, text = ("compare", finished.work, "baseline", other), (other / "test.tsv").read_text()
+    assert "+0.00 (+0.00 to +0.00)" in voxage(*call).stdout
+    (other / "test.tsv").write_text(text.replace("9to12", "9to11"))
+    assert "other classes of age_group" in voxage(*call, status=1).stderr
+    shutil.copy(other / "dev.tsv", other / "test.tsv")
+    assert "other utterances" in voxage(*call, status=1).stderr
 
 
 @pytest.mark.parametrize(
