@@ -18,3 +18,4 @@ training:
   epochs: 30
   patience: 6
   averaging: 0.7
+  standardise: true

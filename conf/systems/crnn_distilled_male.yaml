@@ -17,7 +17,7 @@ layers:
   - {dense: 100, activation: relu, dropout: 0.1}
 training:
   optimiser: adam
-  learning_rate: 0.001
+  learning_rate: 0.0003
   batch_size: 32
   epochs: 30
   patience: 8

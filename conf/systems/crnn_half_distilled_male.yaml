@@ -15,7 +15,7 @@ branches:
     - {attention: context}
 training:
   optimiser: adam
-  learning_rate: 0.001
+  learning_rate: 0.0003
   batch_size: 32
   epochs: 30
   patience: 8

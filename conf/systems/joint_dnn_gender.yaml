@@ -16,8 +16,9 @@ layers:
   - {dense: 1500, activation: relu, dropout: 0.5}
   - {dense: 300, activation: relu, dropout: 0.3}
 training:
-  optimiser: sgd
-  learning_rate: 0.01
+  optimiser: adam
+  learning_rate: 0.0003
   batch_size: 32
-  epochs: 30
-  patience: 6
+  epochs: 20
+  patience: 5
+  averaging: 0.7

@@ -18,9 +18,10 @@ layers:
   - {dense: 300, activation: relu, dropout: 0.3}
   - {dense: 300, activation: relu, dropout: 0.3}
 training:
-  optimiser: sgd
-  learning_rate: 0.01
+  optimiser: adam
+  learning_rate: 0.0003
   batch_size: 32
-  epochs: 30
-  patience: 6
+  epochs: 20
+  patience: 5
+  averaging: 0.7
   conv_l2: 0.0001

@@ -25,7 +25,7 @@ def fit(spec: NetworkSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted
     examples, dev = (_labelled(part, targets) for part in (fitting.train, fitting.dev))
     if plan.teacher and not {t.name for t in targets} & set(examples.answers.get(plan.teacher, {})):
         raise UserError(f"the teacher {plan.teacher} answers for none of this system's targets")
-    scalers = fit_scalers(spec, examples) | fit_number_scalers(targets, examples)
+    scalers = fit_scalers(spec, examples) | fit_number_scalers(targets, plan, examples)
     if "epochs" in fitting.kept:
         plan = plan.model_copy(update={"epochs": int(fitting.kept["epochs"])})
     network = _network(spec, targets, scalers)

@@ -28,7 +28,7 @@ class Network(nn.Module):
         )
 
     def forward(self, batch: Batch) -> list[Tensor]:
-        """Per target, logits or a column of standardised numbers."""
+        """Per target, logits or a column of scaled numbers."""
         parts = zip(self.inputs, self.branches, strict=True)
         joined = torch.cat([branch(batch.values[k], batch.lengths) for k, branch in parts], dim=1)
         shared = self.body(joined, batch.lengths)

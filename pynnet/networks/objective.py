@@ -12,10 +12,13 @@ from pynnet.systems.contract import Arrays, Estimates, Examples
 from pynnet.systems.specs import Training
 
 
-def fit_number_scalers(targets: Sequence[Trait], train: Examples) -> Arrays:
-    """Numbers are learned standardised, so that their unit does not drown other targets' losses."""
+def fit_number_scalers(targets: Sequence[Trait], plan: Training, train: Examples) -> Arrays:
+    """The origin and unit in which each number is learned."""
     truths = {trait.name: train.truth(trait) for trait in targets if not trait.classes}
-    return {f"{k}.scale": np.array([np.nanmean(v), np.nanstd(v)]) for k, v in truths.items()}
+    return {
+        f"{k}.scale": np.array([np.nanmean(v), np.nanstd(v) if plan.standardise else 1])
+        for k, v in truths.items()
+    }
 
 
 def estimates_of(targets: Sequence[Trait], outputs: Sequence[Tensor], scalers: Arrays) -> Estimates:
@@ -24,8 +27,8 @@ def estimates_of(targets: Sequence[Trait], outputs: Sequence[Tensor], scalers: A
         if trait.classes:
             estimates[trait.name] = output.softmax(dim=1).cpu().numpy()
         else:
-            mean, deviation = scalers[f"{trait.name}.scale"]
-            estimates[trait.name] = output[:, 0].cpu().numpy() * deviation + mean
+            mean, unit = scalers[f"{trait.name}.scale"]
+            estimates[trait.name] = output[:, 0].cpu().numpy() * unit + mean
     return estimates
 
 
@@ -57,8 +60,8 @@ class Objective:
             if trait.name in teacher:
                 goal += plan.teacher_share * (teacher[trait.name] - goal)
             if not trait.classes:
-                mean, deviation = scalers[f"{trait.name}.scale"]
-                goal = (goal - mean) / deviation
+                mean, unit = scalers[f"{trait.name}.scale"]
+                goal = (goal - mean) / unit
             self._goals.append(torch.tensor(goal, dtype=torch.float32, device=device))
             self._weights.append(torch.tensor(weight, dtype=torch.float32, device=device))
 

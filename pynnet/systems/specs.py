@@ -55,6 +55,7 @@ class Training(Schema):
     choose_by: Literal["error", "loss"] = "error"
     averaging: float = Field(default=0, ge=0, lt=1)  # earlier epochs' share of the weights
     balance_classes: bool = True
+    standardise: bool = False  # numbers, so that their unit does not drown other targets' losses
     conv_l2: float = Field(default=0, ge=0)
     smoothing: float = Field(default=0, ge=0, lt=1)
     teacher: str | None = None
