@@ -71,7 +71,7 @@ class Feed:
 
     def shuffled(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
         """For training: utterances of like length go together, and long ones are cut at random."""
-        lengths = self._lengths.clip(max=self._scalers.get("mfcc.longest"))
+        lengths = self._lengths.clip(max=self._scalers.get("mfcc.longest", 1))
         order = rng.permutation(len(self))
         pools = np.arange(len(self)) // (size * POOLED_BATCHES)
         order = order[np.lexsort((lengths[order], pools))]
