@@ -8,11 +8,11 @@
 #   --stage       redo this stage and those after it; without it, only what is not up to date
 #   --stop-stage  the last stage to run
 #   --nj          cores to use (default: all)
-#   --systems     names from conf/systems/ or groups (thesis, all), separated by commas
+#   --systems     names from conf/systems/ or groups (thesis, modern, all), separated by commas
 #   --set         change a setting of conf/defaults.yaml; KEY= forgets the change
 #
-# Stages: 0 data, 1 features, 2 UBM, 3 extractor, 4 i-vectors, 5 baseline, 6 networks,
-#         7 ensembles and the best system, 8 scores and report, 9 model folder.
+# Stages: 0 data, 1 features, 2 UBM, 3 extractor, 4 i-vectors and other streams, 5 baseline,
+#         6 networks, 7 ensembles and the best system, 8 scores and report, 9 model folder.
 # A work folder remembers its recipe, corpus and settings. After a kill, give the same command.
 set -euo pipefail
 root=$(cd "$(dirname "$0")" && pwd)
@@ -36,6 +36,9 @@ step 3 collect_statistics
 step 3 train_extractor
 
 step 4 extract_ivectors
+step 4 fetch_encoder
+step 4 make_stream # prosody, spectra, the encoder's layers: those that the systems read
+step 4 join_stream
 
 step 5 train_system # classical systems
 step 6 train_system # networks

@@ -6,7 +6,14 @@ from pathlib import Path
 from setuptools import setup
 from setuptools.command.build_py import build_py
 
-RECIPE_FILES = ("*.sh", "steps/**/*.py", "local/*.py", "conf/**/*.yaml", "egs/*/recipe.yaml")
+RECIPE_FILES = (
+    "*.sh",
+    "steps/**/*.py",
+    "local/*.py",
+    "conf/**/*.yaml",
+    "egs/*/recipe.yaml",
+    "egs/*/systems/*.yaml",
+)
 
 
 class BuildWithRecipe(build_py):

@@ -26,7 +26,12 @@ ivector:
   passes: 5
   kaldi_file: null        # a final.ie to use instead of training one
 
-systems: [baseline, ivector_dnn_gender, ivector_dnn_age]
+encoder:                  # for the stream encoder, if a system reads it
+  model: openai/whisper-base   # any Whisper or wav2vec2-family model, by its name or folder
+  depth: 6                # its first layers; the rest are never run
+
+systems: [baseline, ivector_dnn_gender, ivector_dnn_age, voice_kernel, stacked]
+candidates: []            # the systems that best may take a trait from; by default all
 system: {}                # changes to systems' files: system.ivector_dnn_age.training.epochs=10
 
 folds: 0                  # N scores dev by cross-validation over the train and dev speakers

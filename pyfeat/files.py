@@ -1,10 +1,14 @@
 """Files that appear whole or not at all."""
 
 import os
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+# What reading a damaged archive of arrays, or building a model from it, may raise.
+ARCHIVE_FAULTS = (ValueError, KeyError, RuntimeError, EOFError, zipfile.BadZipFile)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from pyfeat.errors import UserError
 
@@ -14,6 +14,11 @@ Checked = TypeVar("Checked")
 
 class Schema(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+
+def unless_set(default: Any, **limits: Any) -> Any:
+    """A field left out of dumps at its default, so that it does not change steps' fingerprints."""
+    return Field(default=default, exclude_if=lambda value: value == default, **limits)
 
 
 def _split_at_commas(value: object) -> object:

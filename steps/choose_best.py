@@ -6,8 +6,8 @@ from pynnet.recipe.outcomes import PARTS, Outcomes
 from pynnet.systems.specs import BEST
 
 STEP = {
-    "version": 2,
-    "reads": ["systems"],
+    "version": 3,
+    "reads": ["systems", "candidates"],
     "after": ["prepare_data", "train_system"],
     "writes": ["exp/systems/best"],
 }
@@ -17,8 +17,11 @@ def main(context: Context) -> None:
     work, outcomes = context.work, Outcomes(context.work)
     for part in PARTS:
         work.write_answers(BEST, part, outcomes.best(part))
-    rows = [{"trait": trait, "system": name} for trait, name in outcomes.winners.items()]
-    write_tsv(work.winners_file, ["trait", "system"], rows)
+    rows = [
+        {"trait": trait, "system": name, "scale": outcomes.scales[trait]}
+        for trait, name in outcomes.winners.items()
+    ]
+    write_tsv(work.winners_file, ["trait", "system", "scale"], rows)
 
 
 if __name__ == "__main__":

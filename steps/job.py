@@ -24,7 +24,7 @@ class Context:
     threads: int
     jobs: int
     job: int  # from 1
-    system: str
+    subject: str  # the system or stream that the step is for
 
     @cached_property
     def device(self) -> Device:
@@ -38,10 +38,10 @@ class Context:
 def run_job(main: Callable[[Context], None]) -> None:
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)
-    work, scratch, threads, jobs, job, system, fold = sys.argv[1:]
+    work, scratch, threads, jobs, job, subject, fold = sys.argv[1:]
     folder = Work(Path(work), int(fold))
     try:
-        main(Context(folder, Path(scratch), int(threads), int(jobs), int(job), system))
+        main(Context(folder, Path(scratch), int(threads), int(jobs), int(job), subject))
     except (UserError, OSError) as error:
         sys.exit(f"error: {' '.join(describe_error(error).splitlines())}")
     except MemoryError:

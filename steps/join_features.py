@@ -2,7 +2,7 @@
 
 from job import Context, run_job
 from pyfeat.corpus.sets import SETS
-from pyfeat.corpus.tables import read_table, write_table
+from pyfeat.corpus.tables import join_tables, read_table
 from pyfeat.errors import UserError
 from pyfeat.frontend.streams import ERROR, FRAME_STREAMS, NO_SPEECH
 from pyfeat.progress import note
@@ -19,10 +19,7 @@ def main(context: Context) -> None:
     work = context.work
     for name in SETS:
         for table in ("utt2status", "utt2speech_frames", *(f"{s}.scp" for s in FRAME_STREAMS)):
-            parts = (read_table(path, str) for path in work.feature_parts(name).glob(f"*/{table}"))
-            write_table(
-                work.features(name) / table, {k: v for part in parts for k, v in part.items()}
-            )
+            join_tables(work.feature_parts(name).glob(f"*/{table}"), work.features(name) / table)
         listing = work.features(name) / "utt2status"
         statuses = list(read_table(listing, str).values())
         for status, what in ((ERROR, "cannot be read"), (NO_SPEECH, "hold no speech")):

@@ -15,7 +15,7 @@ from pynnet.systems.specs import BEST
 STEP = {
     "version": 1,
     "unless": {"seeds": 1},
-    "reads": ["seeds", "systems"],
+    "reads": ["seeds", "systems", "candidates"],
     "after": ["prepare_data", "train_system"],
     "writes": ["exp/seeds.tsv"],
 }
@@ -30,7 +30,7 @@ def main(context: Context) -> None:
         for part in PARTS:
             for system, answers in (outcomes.answers[part] | {BEST: outcomes.best(part)}).items():
                 for name, estimates in answers.estimates.items():
-                    truth = examples[part].truth(work.traits[name])
+                    truth = examples[part].truth_near(work.traits[name], estimates)
                     if (known := ~np.isnan(truth)).any():
                         found = metrics(work.traits[name], estimates[known], truth[known])
                         for metric, score in found.items():

@@ -12,7 +12,7 @@ STEP = {
     "version": 2,
     "each": ["system", "fold"],
     "reads": ["system.SYSTEM", "age_groups", "seed"],
-    "after": ["prepare_data", "draw_folds", "join_features"],
+    "after": ["prepare_data", "draw_folds", "join_features", "join_stream"],
     "streams": {"ivector": "extract_ivectors"},
     "writes": ["exp/systems/SYSTEM"],
     "resumes": True,
@@ -20,7 +20,7 @@ STEP = {
 
 
 def main(context: Context) -> None:
-    work, name = context.work, context.system
+    work, name = context.work, context.subject
     job = SystemJob(work, name, context.scratch)
     if not learnable_targets(job.spec, job.fitting):
         if name == BASELINE:

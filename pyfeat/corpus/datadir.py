@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pyfeat.audio import Clip
 from pyfeat.corpus.sources import absolute_sources, files_of
 from pyfeat.corpus.tables import one_word, read_table, required, write_table
-from pyfeat.corpus.traits import Label, Labels, label_parser, merged_labels
+from pyfeat.corpus.traits import Label, Labels, label_parser, label_text, merged_labels
 from pyfeat.errors import UserError, some
 from pyfeat.progress import note
 
@@ -48,9 +48,12 @@ class DataDir:
 
 
 def joined(parts: Sequence[DataDir]) -> DataDir:
-    """The speakers and labels of several directories, without their audio."""
+    """Several directories, whose ids name the same things, as one."""
     speakers = dict(sorted(item for data in parts for item in data.speakers.items()))
-    return DataDir(speakers, {}, {}, merged_labels(data.labels for data in parts))
+    recordings = {name: source for data in parts for name, source in data.recordings.items()}
+    if segments := {utt: span for data in parts for utt, span in data.segments.items()}:
+        segments = {utt: segments.get(utt, (utt, 0.0, -1.0)) for utt in speakers}
+    return DataDir(speakers, recordings, segments, merged_labels(data.labels for data in parts))
 
 
 class Corpus(NamedTuple):
@@ -112,16 +115,12 @@ def write_data_dir(folder: Path, data: DataDir) -> None:
         spans = {utt: " ".join(map(str, span)) for utt, span in data.segments.items()}
         write_table(folder / "segments", spans)
     for trait, labels in data.labels.items():
-        texts = {utt: _label_text(label) for utt, label in labels.items()}
+        texts = {utt: label_text(label) for utt, label in labels.items()}
         per_speaker = {data.speakers[utt]: text for utt, text in texts.items()}
         if any(texts.get(utt) != per_speaker.get(name) for utt, name in data.speakers.items()):
             write_table(folder / f"utt2{trait}", texts)
         elif per_speaker:
             write_table(folder / f"spk2{trait}", per_speaker)
-
-
-def _label_text(label: Label) -> str:
-    return label if isinstance(label, str) else repr(label).removesuffix(".0")
 
 
 def _segment(text: str) -> tuple[str, float, float]:

@@ -1,6 +1,6 @@
 """Kaldi's text tables: a key, white space, and the rest of the line."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
@@ -37,6 +37,10 @@ def read_table(path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
 def write_table(path: Path, table: Mapping[str, object]) -> None:
     """Write in byte order, as Kaldi requires."""
     write_text(path, "".join(f"{key} {table[key]}\n" for key in sorted(table)))
+
+
+def join_tables(parts: Iterable[Path], path: Path) -> None:
+    write_table(path, {key: text for part in parts for key, text in read_table(part, str).items()})
 
 
 def required(text: str) -> str:

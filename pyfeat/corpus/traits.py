@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from pyfeat.schema import Schema
 
@@ -26,6 +26,38 @@ _GENDERS: dict[str, str | None] = {
 }
 
 
+class Band(float):
+    """An age known only to lie from `low` to `high` completed years. As a number, its middle."""
+
+    low: int
+    high: int
+
+    def __new__(cls, low: int, high: int) -> Self:
+        band = super().__new__(cls, (low + high) / 2)
+        band.low, band.high = low, high
+        return band
+
+    def __repr__(self) -> str:
+        return f"{self.low}to{self.high}"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Band) and bounds_of(self) == bounds_of(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(bounds_of(self))
+
+
+def bounds_of(label: Label) -> tuple[float, float]:
+    return (label.low, label.high) if isinstance(label, Band) else (float(label), float(label))
+
+
+def label_text(label: Label) -> str:
+    return label if isinstance(label, str) else repr(label).removesuffix(".0")
+
+
 class Trait(Schema):
     """A number if it has no classes. A derived trait cuts its `source` into spans of years."""
 
@@ -35,8 +67,9 @@ class Trait(Schema):
     spans: tuple[tuple[int, int], ...] = ()  # per class: first and last completed year
     whole_years: bool = True  # whether the source is labelled in completed years
 
-    def class_of_label(self, years: float) -> str | None:
-        inside = (first <= math.floor(years) <= last for first, last in self.spans)
+    def class_of_label(self, label: Label) -> str | None:
+        low, high = map(math.floor, bounds_of(label))
+        inside = (first <= low and high <= last for first, last in self.spans)
         return next((name for name, hit in zip(self.classes, inside, strict=True) if hit), None)
 
     def class_of_estimate(self, years: float) -> int:
@@ -58,12 +91,17 @@ def _gender(text: str) -> str | None:
 
 
 def _age(text: str) -> float:
+    band = re.fullmatch(r"(\d+)\s*(?:to|-|\u2013)\s*(\d+)", text)
+    if band and int(band[1]) < int(band[2]) < MAX_AGE:
+        return Band(int(band[1]), int(band[2]))
     if (
         re.fullmatch(r"\d+([.,]\d*)?", text)
         and 0 < (age := float(text.replace(",", "."))) < MAX_AGE
     ):
         return age
-    raise ValueError(f"an age is in years, above 0 and below {MAX_AGE}, or empty if unknown")
+    raise ValueError(
+        f"an age is in years, above 0 and below {MAX_AGE}, a band like 20to29, or empty if unknown"
+    )
 
 
 def parse_groups(groups: Sequence[str]) -> dict[str, tuple[int, int]]:
@@ -105,7 +143,7 @@ def describe_traits(labels: Labels, age_groups: Sequence[str]) -> dict[str, Trai
                 classes=tuple(spans),
                 source=AGE,
                 spans=tuple(spans.values()),
-                whole_years=all(float(age).is_integer() for age in values.values()),
+                whole_years=all(bounds_of(age)[0] % 1 == 0 for age in values.values()),
             )
     return traits
 
@@ -116,7 +154,7 @@ def with_derived(labels: Labels, traits: Mapping[str, Trait]) -> Labels:
     for name, trait in traits.items():
         values = labels.get(trait.source or name, {})
         if trait.source:
-            classes = {value: trait.class_of_label(float(value)) for value in set(values.values())}
+            classes = {value: trait.class_of_label(value) for value in set(values.values())}
             values = {utt: found for utt, value in values.items() if (found := classes[value])}
         complete[name] = values
     return complete

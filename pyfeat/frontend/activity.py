@@ -8,6 +8,7 @@ from pyfeat.frontend.settings import FrontEnd
 
 TARGET_RMS = 3000.0  # about -21 dB of full scale, a usual level for which Kaldi's VAD was set
 CLICK_BLOCKS = 5  # the loudest frame shifts, which may be clicks, do not set the level
+BLOCKS_AT_ONCE = 4096
 ACTIVE_RANGE_DB = 20
 AUDIBLE_RANGE_DB = 90
 MIN_SPEECH_SECONDS = 0.25
@@ -23,8 +24,9 @@ def normalise_level(samples: np.ndarray, frontend: FrontEnd) -> np.ndarray:
     """Scale the active parts to one level, however long the pauses around them are."""
     shift = frontend.frame_shift
     blocks = samples[: len(samples) // shift * shift].reshape(-1, shift)
-    centred = blocks - blocks.mean(axis=1, keepdims=True)
-    powers = np.sort(np.vecdot(centred, centred))[:-CLICK_BLOCKS] / shift
+    parts = np.array_split(blocks, len(blocks) // BLOCKS_AT_ONCE + 1)
+    centred = (part - part.mean(axis=1, keepdims=True) for part in parts)
+    powers = np.sort(np.hstack([np.vecdot(part, part) for part in centred]))[:-CLICK_BLOCKS] / shift
     if not len(powers) or not 0 < powers[-1] < math.inf:
         return samples
     active = powers[powers >= powers[-1] * 10 ** (-ACTIVE_RANGE_DB / 10)]

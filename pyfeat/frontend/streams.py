@@ -10,6 +10,7 @@ from pyfeat.frontend import activity
 from pyfeat.frontend.context import add_deltas, subtract_sliding_mean
 from pyfeat.frontend.mfcc import mfcc
 from pyfeat.frontend.settings import FrontEnd
+from pyfeat.frontend.timbre import why_not_a_voice
 
 OK, NO_SPEECH, ERROR = "ok", "no_speech", "error"
 
@@ -49,7 +50,8 @@ def analyse(samples: np.ndarray, frontend: FrontEnd) -> Analysis:
     if not kept.any():
         return Analysis(NO_SPEECH, "silence", streams)
     vad[kept] = voiced = activity.voiced_frames(log_energy[kept], frontend)
-    if reason := activity.why_not_speech(log_energy[kept], voiced, frontend):
+    reason = activity.why_not_speech(log_energy[kept], voiced, frontend)
+    if reason := reason or why_not_a_voice(samples, cepstra, log_energy, vad, frontend):
         return Analysis(NO_SPEECH, reason, streams)
     frames = add_deltas(cepstra[kept], frontend.delta_order, frontend.delta_window)
     if frontend.cmn:

@@ -1,4 +1,4 @@
-"""Ensembles as a kind of system: averages, votes and gates over other systems' answers."""
+"""Ensembles as a kind of system: averages, stacks, votes and gates over other systems' answers."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -8,6 +8,7 @@ from pyfeat.corpus.traits import Trait
 from pyfeat.errors import UserError, some
 from pyfeat.progress import log
 from pynnet.fusion.search import searched_weights
+from pynnet.fusion.stacking import stacked, stacked_weights
 from pynnet.scoring.metrics import metrics
 from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
 from pynnet.systems.specs import FusionSpec, Gate
@@ -34,13 +35,16 @@ def fit(spec: FusionSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
     for trait in targets:
         dev = fitting.dev.where(~np.isnan(fitting.dev.truth(trait)))
         present = present_members(spec, trait, dev.answers)
-        if spec.rule != "search" and (absent := set(spec.members) - set(present)):
+        if spec.rule not in ("search", "stack") and (absent := set(spec.members) - set(present)):
             log.info("%s: no answers from %s", trait.name, some(absent, len(absent)))
         weights = np.array([spec.members[name].weight for name in present], float)
-        if dev.utts and spec.rule in ("search", "vote"):
+        if _is_stacked(spec, trait):
+            weights /= weights.sum()
+        if dev.utts and spec.rule in ("search", "stack", "vote"):
             opinions = np.array([_opinion(spec, name, trait, dev) for name in present])
-            if spec.rule == "search":
-                weights = searched_weights(opinions, dev.truth(trait), dev.speaker_column())
+            if spec.rule != "vote":
+                weigh = stacked_weights if _is_stacked(spec, trait) else searched_weights
+                weights = weigh(opinions, dev.truth(trait), dev.speaker_column())
             else:
                 weights = _break_ties(weights, _accuracies(trait, opinions, dev.truth(trait)))
         elif spec.rule == "vote":
@@ -69,10 +73,17 @@ def load(
             shares *= taken @ arrays["routes"]
         names = [name for name, weight in zip(spec.members, weights, strict=True) if weight]
         opinions = np.array([_opinion(spec, name, trait, examples) for name in names])
+        if _is_stacked(spec, trait):
+            return stacked(weights[weights > 0], opinions)
         shares = shares[:, weights > 0] / shares.sum(axis=1, keepdims=True)
         return np.asarray(np.einsum("um,mu...->u...", shares, opinions))
 
     return lambda examples: {trait.name: combine(trait, examples) for trait in targets}
+
+
+def _is_stacked(spec: FusionSpec, trait: Trait) -> bool:
+    """For a number, a stack searches for the weights of an average."""
+    return spec.rule == "stack" and bool(trait.classes)
 
 
 def _read_trait(spec: FusionSpec, member: str, trait: Trait) -> str:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from pynnet.systems.contract import Arrays, Examples, length_normalised
-from pynnet.systems.layer_specs import Conv
-from pynnet.systems.specs import MFCC, VAD, NetworkSpec
+from pynnet.systems.layer_specs import Conv, Whisper
+from pynnet.systems.scaling import fit_standardiser, standardised
+from pynnet.systems.specs import IVECTOR, MFCC, VAD, NetworkSpec
 
 POOLED_BATCHES = 16  # are sorted by length together: few enough that batches differ by epoch
 LENGTH_STEP = 8  # fewer shapes, for each of which torch compiles its kernels
@@ -19,51 +18,69 @@ ANSWERING_BATCH, ANSWERING_SEQUENCES = 512, 32
 @dataclass(frozen=True)
 class Batch:
     rows: np.ndarray  # among the examples
-    values: dict[str, Tensor]  # by input
-    lengths: Tensor
+    values: Arrays  # by input
+    lengths: np.ndarray
 
 
-def speech_frames(examples: Examples, utt: str) -> np.ndarray:
-    return np.asarray(examples.streams[MFCC][utt][examples.streams[VAD][utt] > 0])
+def speech_frames(examples: Examples, stream: str, utt: str) -> np.ndarray:
+    frames = examples.streams[stream][utt]
+    return np.asarray(frames[examples.streams[VAD][utt] > 0]) if stream == MFCC else frames
 
 
 def receptive_field(spec: NetworkSpec) -> int:
     """The frames that give one step after the convolutions."""
     frames = 1
-    for layer in reversed(spec.branches.get("mfcc", [])):
-        if isinstance(layer, Conv):
-            frames = (frames - 1) * layer.stride + layer.kernel
+    for layer in reversed(spec.branches.get(spec.sequence or "mfcc", [])):
+        if isinstance(layer, Conv | Whisper):
+            frames = (frames - 1) * layer.stride + (layer.kernel if isinstance(layer, Conv) else 1)
     return frames
 
 
 def fit_scalers(spec: NetworkSpec, train: Examples) -> Arrays:
-    scalers = {f"{k}.mean": train.vectors([k]).mean(axis=0) for k in spec.inputs if k != MFCC}
-    if MFCC in spec.inputs:
-        lengths, sums = [], np.zeros((2, 1))
-        for utt in train.utts:
-            frames = speech_frames(train, utt).astype(np.float64)
-            lengths.append(len(frames))
-            sums = sums + np.array([frames.sum(axis=0), np.square(frames).sum(axis=0)])
-        mean, square = sums / sum(lengths)
-        scalers["mfcc.mean"] = mean.astype(np.float32)
-        scalers["mfcc.deviation"] = np.sqrt((square - mean**2).clip(1e-8)).astype(np.float32)
-        usual = round(np.percentile(lengths, spec.length_percentile))
-        scalers["mfcc.longest"] = np.array(max(usual, receptive_field(spec)))
+    scalers: Arrays = {}
+    for name in spec.inputs:
+        if name == IVECTOR:
+            scalers[f"{name}.mean"] = train.vectors([name]).mean(axis=0)
+        elif name != spec.sequence:
+            scalers |= fit_standardiser(name, [train.vectors([name])])
+    if stream := spec.sequence:
+        usual = round(np.percentile(_lengths(train, stream), spec.length_percentile))
+        scalers[f"{stream}.longest"] = np.array(max(usual, receptive_field(spec)))
+        if isinstance(spec.branches[stream][0], Whisper):  # it takes spectra as they are
+            bands = train.streams[stream][train.utts[0]].shape[1]
+            scalers[f"{stream}.mean"] = np.zeros(bands, np.float32)
+            scalers[f"{stream}.deviation"] = np.ones(bands, np.float32)
+        else:
+            scalers |= fit_standardiser(
+                stream, (speech_frames(train, stream, u) for u in train.utts)
+            )
     return scalers
 
 
+def _lengths(examples: Examples, stream: str) -> np.ndarray:
+    if stream == MFCC:
+        return np.array([np.count_nonzero(examples.streams[VAD][utt]) for utt in examples.utts])
+    return np.array([len(examples.streams[stream][utt]) for utt in examples.utts])
+
+
 class Feed:
-    def __init__(self, spec: NetworkSpec, scalers: Arrays, examples: Examples, device: str) -> None:
-        self._scalers, self._examples, self.device = scalers, examples, device
+    """With `copies`, each epoch takes an utterance as it is or as one of its distorted copies."""
+
+    def __init__(
+        self, spec: NetworkSpec, scalers: Arrays, examples: Examples, copies: int = 0
+    ) -> None:
+        self._scalers, self._sequence = scalers, spec.sequence
+        self._versions = [examples.distorted(copy) for copy in range(copies + 1)]
         self._vectors: Arrays = {
-            name: length_normalised(examples.vectors([name]) - scalers[f"{name}.mean"])
+            name: np.array(
+                [self._scaled(name, each.vectors([name])) for each in self._versions], "f"
+            )
             for name in spec.inputs
-            if name != MFCC
+            if name != spec.sequence
         }
-        self._has_sequences = MFCC in spec.inputs
-        self._lengths = np.ones(len(examples.utts), int)
-        if self._has_sequences:
-            whole = np.array([np.count_nonzero(examples.streams[VAD][u]) for u in examples.utts])
+        self._lengths = np.ones(len(examples.utts), np.int64)
+        if spec.sequence:
+            whole = _lengths(examples, spec.sequence)
             self._lengths = whole.clip(max=spec.max_frames).clip(min=receptive_field(spec))
 
     def __len__(self) -> int:
@@ -71,7 +88,7 @@ class Feed:
 
     def shuffled(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
         """For training: utterances of like length go together, and long ones are cut at random."""
-        lengths = self._lengths.clip(max=self._scalers.get("mfcc.longest", 1))
+        lengths = self._lengths.clip(max=self._scalers.get(f"{self._sequence}.longest", 1))
         order = rng.permutation(len(self))
         pools = np.arange(len(self)) // (size * POOLED_BATCHES)
         order = order[np.lexsort((lengths[order], pools))]
@@ -80,32 +97,38 @@ class Feed:
 
     def by_length(self) -> Iterator[Batch]:
         order = np.argsort(self._lengths, kind="stable")
-        size = ANSWERING_SEQUENCES if self._has_sequences else ANSWERING_BATCH
+        size = ANSWERING_SEQUENCES if self._sequence else ANSWERING_BATCH
         for start in range(0, len(self), size):
             yield self._batch(order[start : start + size], self._lengths, None)
+
+    def _scaled(self, name: str, vectors: np.ndarray) -> np.ndarray:
+        if name == IVECTOR:
+            return length_normalised(vectors - self._scalers[f"{name}.mean"])
+        return standardised(name, vectors, self._scalers)
 
     def _batch(
         self, rows: np.ndarray, lengths: np.ndarray, rng: np.random.Generator | None
     ) -> Batch:
-        arrays = {name: vectors[rows] for name, vectors in self._vectors.items()}
-        if self._has_sequences:
-            arrays[MFCC] = self._sequences(rows, lengths[rows].tolist(), rng)
-        values = {
-            name: torch.as_tensor(array, dtype=torch.float32, device=self.device)
-            for name, array in arrays.items()
-        }
-        return Batch(rows, values, torch.as_tensor(lengths[rows], device=self.device))
+        count = len(self._versions)
+        copies = rng.integers(count, size=len(rows)) if rng and count > 1 else np.zeros_like(rows)
+        values = {name: vectors[copies, rows] for name, vectors in self._vectors.items()}
+        if stream := self._sequence:
+            versions = [self._versions[copy] for copy in copies]
+            whole = [
+                speech_frames(v, stream, v.utts[k]) for v, k in zip(versions, rows, strict=True)
+            ]
+            values[stream] = self._padded(whole, lengths[rows].tolist(), rng)
+        return Batch(rows, values, lengths[rows])
 
-    def _sequences(
-        self, rows: np.ndarray, lengths: list[int], rng: np.random.Generator | None
+    def _padded(
+        self, whole: list[np.ndarray], lengths: list[int], rng: np.random.Generator | None
     ) -> np.ndarray:
-        mean = self._scalers["mfcc.mean"]
+        mean, deviation = (self._scalers[f"{self._sequence}.{k}"] for k in ("mean", "deviation"))
         steps = -(-max(lengths) // LENGTH_STEP) * LENGTH_STEP
-        padded = np.zeros((len(rows), steps, len(mean)), np.float32)
-        for target, row, length in zip(padded, rows, lengths, strict=True):
-            frames = speech_frames(self._examples, self._examples.utts[row])
+        padded = np.zeros((len(whole), steps, len(mean)), np.float32)
+        for target, frames, length in zip(padded, whole, lengths, strict=True):
             start = rng.integers(max(len(frames) - length, 0) + 1) if rng else 0
             # A clip shorter than the receptive field repeats, so that all it shows is speech.
             taken = frames.take(np.arange(start, start + length), axis=0, mode="wrap")
-            target[:length] = (taken - mean) / self._scalers["mfcc.deviation"]
+            target[:length] = (taken - mean) / deviation
         return padded

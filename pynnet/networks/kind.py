@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from pyfeat.corpus.traits import Trait
 from pyfeat.device import Device
 from pyfeat.errors import UserError
+from pynnet.networks.answering import estimates_of, output_width, outputs_in_order
 from pynnet.networks.feed import Feed, fit_scalers
 from pynnet.networks.network import Network
-from pynnet.networks.objective import Objective, estimates_of, fit_number_scalers
+from pynnet.networks.objective import Objective, fit_number_scalers
 from pynnet.networks.training import Judge, train
 from pynnet.scoring.metrics import selection_error
 from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
@@ -32,12 +32,14 @@ def fit(spec: NetworkSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted
     epochs = train(
         network,
         plan,
-        Feed(spec, scalers, examples, device),
+        Feed(spec, scalers, examples, spec.copies),
         Objective(targets, plan, scalers, examples, device, softened=True),
-        _judge(spec, targets, scalers, dev, device) if dev.utts else None,
+        _judge(spec, targets, scalers, dev) if dev.utts else None,
         fitting.seed,
         fitting.scratch,
     )
+    if plan.half:
+        network.half().float()
     weights = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
     return Fitted(scalers | weights, {"epochs": epochs} if dev.utts else {})
 
@@ -45,21 +47,25 @@ def fit(spec: NetworkSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted
 def load(
     spec: NetworkSpec, targets: Sequence[Trait], arrays: Arrays, device: str
 ) -> Callable[[Examples], Estimates]:
-    with torch.device("meta"):  # no weights are made only to be replaced
-        network = _network(spec, targets, arrays)
-    weights = {name: torch.from_numpy(arrays[name]) for name in network.state_dict()}
-    network.load_state_dict(weights, assign=True)
-    network.to(device)
+    network = trained_network(spec, targets, arrays).to(device)
 
     def predict(examples: Examples) -> Estimates:
-        outputs = _outputs(network, Feed(spec, arrays, examples, device))
-        return estimates_of(targets, outputs, arrays)
+        return estimates_of(targets, _outputs(network, Feed(spec, arrays, examples)), arrays)
 
     return predict
 
 
+def trained_network(spec: NetworkSpec, targets: Sequence[Trait], arrays: Arrays) -> Network:
+    with torch.device("meta"):  # no weights are made only to be replaced
+        network = _network(spec, targets, arrays)
+    weights = {name: torch.from_numpy(arrays[name]) for name in network.state_dict()}
+    network.load_state_dict(weights, assign=True)
+    return network
+
+
 def _network(spec: NetworkSpec, targets: Sequence[Trait], scalers: Arrays) -> Network:
-    return Network(spec, {name: len(scalers[f"{name}.mean"]) for name in spec.inputs}, targets)
+    inputs = {name: len(scalers[f"{name}.mean"]) for name in spec.inputs}
+    return Network(spec, inputs, {trait.name: output_width(trait, scalers) for trait in targets})
 
 
 def _labelled(examples: Examples, targets: Sequence[Trait]) -> Examples:
@@ -68,27 +74,24 @@ def _labelled(examples: Examples, targets: Sequence[Trait]) -> Examples:
 
 
 @torch.no_grad()
-def _outputs(network: Network, feed: Feed) -> list[Tensor]:
+def _outputs(network: Network, feed: Feed) -> list[np.ndarray]:
     network.eval()
-    rows, outputs = zip(*((batch.rows, network(batch)) for batch in feed.by_length()), strict=True)
-    order = torch.as_tensor(np.concatenate(rows).argsort(), device=feed.device)
-    return [torch.cat(parts)[order] for parts in zip(*outputs, strict=True)]
+    return outputs_in_order(lambda b: [each.cpu().numpy() for each in network(b)], feed.by_length())
 
 
-def _judge(
-    spec: NetworkSpec, targets: Sequence[Trait], scalers: Arrays, dev: Examples, device: str
-) -> Judge:
-    feed = Feed(spec, scalers, dev, device)
-    objective = Objective(targets, spec.training, scalers, dev, device, softened=False)
-    truths = [dev.truth(trait) for trait in targets]
+def _judge(spec: NetworkSpec, targets: Sequence[Trait], scalers: Arrays, dev: Examples) -> Judge:
+    feed = Feed(spec, scalers, dev)
+    objective = Objective(targets, spec.training, scalers, dev, "cpu", softened=False)
 
     def judge(network: Network) -> dict[str, float]:
         outputs = _outputs(network, feed)
         estimates = estimates_of(targets, outputs, scalers).values()
+        truths = map(dev.truth_near, targets, estimates)
         errors = np.array(list(map(selection_error, targets, estimates, truths)))
         errors += ERROR_FLOOR * (len(targets) > 1)
+        loss = objective.loss(list(map(torch.from_numpy, outputs)), np.arange(len(feed)))
         return {
-            "dev_loss": float(objective.loss(outputs, np.arange(len(feed)))) / len(feed),
+            "dev_loss": float(loss) / len(feed),
             "dev_error": float(np.nanprod(errors)),  # in a product, the units do not matter
         }
 

@@ -7,6 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from pyfeat.encoders import pretrained
+from pyfeat.encoders.whisper import WhisperEncoder
+from pyfeat.errors import UserError
 from pynnet.systems import layer_specs as specs
 
 _ACTIVATIONS = {"relu": nn.ReLU, "sigmoid": nn.Sigmoid, "linear": nn.Identity}
@@ -79,6 +82,48 @@ class Attention(nn.Module):
         return (weights[:, None] @ values).squeeze(1), lengths
 
 
+class Pool(nn.Module):
+    """The mean and the deviation over time."""
+
+    def __init__(self, width: int, spec: specs.Pool) -> None:
+        super().__init__()
+        self.width = 2 * width
+
+    def forward(self, values: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        inside = torch.arange(values.shape[1], device=values.device) < lengths[:, None]
+        weights = (inside.float() / lengths[:, None])[:, None]
+        means = weights @ values
+        deviations = (weights @ (values - means).square() + 1e-5).sqrt()
+        return torch.cat([means, deviations], dim=2)[:, 0], lengths
+
+
+class Whisper(nn.Module):
+    """The first layers of Whisper's encoder, to be fine-tuned."""
+
+    def __init__(self, width: int, spec: specs.Whisper) -> None:
+        super().__init__()
+        self.width, self._spec = spec.width, spec
+        self.encoder = WhisperEncoder(width, spec.width, spec.whisper, spec.stride)
+        self.norm = nn.LayerNorm(spec.width)
+
+    def load_pretrained(self) -> None:
+        if not (name := self._spec.pretrained):
+            return
+        model = pretrained.first_layers(name, self._spec.whisper)
+        weights = pretrained.whisper_weights(model) if model.config.model_type == "whisper" else {}
+        try:
+            self.encoder.load_state_dict(weights)
+        except RuntimeError:
+            raise UserError(
+                f"{name} is no Whisper of 80 mel bands, width {self.width} and at least "
+                f"{self._spec.whisper} layers; mend this system's whisper layer"
+            ) from None
+
+    def forward(self, values: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        *_, states = self.encoder.states(values, lengths)
+        return self.norm(states), (lengths - 1) // self._spec.stride + 1
+
+
 class Stack(nn.ModuleList):
     """Layers in a row, from their specs."""
 
@@ -101,4 +146,6 @@ _MODULES: dict[type, type] = {
     specs.Conv: Conv,
     specs.Bilstm: Bilstm,
     specs.Attention: Attention,
+    specs.Pool: Pool,
+    specs.Whisper: Whisper,
 }

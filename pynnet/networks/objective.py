@@ -8,28 +8,23 @@ from torch import Tensor
 from torch.nn import functional
 
 from pyfeat.corpus.traits import Trait
-from pynnet.systems.contract import Arrays, Estimates, Examples
+from pynnet.systems import ordinal
+from pynnet.systems.contract import Arrays, Examples
 from pynnet.systems.specs import Training
+
+ORDINAL_WEIGHT = 4  # of the mean over its questions, most of which are easy
 
 
 def fit_number_scalers(targets: Sequence[Trait], plan: Training, train: Examples) -> Arrays:
-    """The origin and unit in which each number is learned."""
-    truths = {trait.name: train.truth(trait) for trait in targets if not trait.classes}
+    """The origin and unit in which each number is learned, or its levels."""
+    numbers = [trait for trait in targets if not trait.classes]
+    if plan.ordinal:
+        return {f"{t.name}.levels": ordinal.fit_levels(train.bounds(t)) for t in numbers}
+    truths = {trait.name: train.truth(trait) for trait in numbers}
     return {
         f"{k}.scale": np.array([np.nanmean(v), np.nanstd(v) if plan.standardise else 1])
         for k, v in truths.items()
     }
-
-
-def estimates_of(targets: Sequence[Trait], outputs: Sequence[Tensor], scalers: Arrays) -> Estimates:
-    estimates = {}
-    for trait, output in zip(targets, outputs, strict=True):
-        if trait.classes:
-            estimates[trait.name] = output.softmax(dim=1).cpu().numpy()
-        else:
-            mean, unit = scalers[f"{trait.name}.scale"]
-            estimates[trait.name] = output[:, 0].cpu().numpy() * unit + mean
-    return estimates
 
 
 class Objective:
@@ -45,7 +40,8 @@ class Objective:
         softened: bool,
     ) -> None:
         self._targets, self._goals, self._weights = targets, [], []
-        teacher = examples.answers.get(plan.teacher or "", {}) if softened else {}
+        self._is_ordinal, self.device = plan.ordinal, device
+        teacher = dict(examples.answers.get(plan.teacher or "", {})) if softened else {}
         for trait in targets:
             truth = examples.truth(trait)
             known = ~np.isnan(truth)
@@ -57,9 +53,15 @@ class Objective:
                     weight = goal @ (known.sum() / (counts * np.count_nonzero(counts)).clip(1))
                 if softened:
                     goal += plan.smoothing * (1 / len(trait.classes) - goal)
+            elif plan.ordinal:
+                levels = scalers[f"{trait.name}.levels"]
+                goal = ordinal.shares_above(np.nan_to_num(examples.bounds(trait)), levels)
+                if trait.name in teacher:
+                    points = teacher[trait.name][:, None].repeat(2, axis=1)
+                    teacher[trait.name] = ordinal.shares_above(points, levels)
             if trait.name in teacher:
                 goal += plan.teacher_share * (teacher[trait.name] - goal)
-            if not trait.classes:
+            if not trait.classes and not plan.ordinal:
                 mean, unit = scalers[f"{trait.name}.scale"]
                 goal = (goal - mean) / unit
             self._goals.append(torch.tensor(goal, dtype=torch.float32, device=device))
@@ -73,6 +75,10 @@ class Objective:
         ):
             if trait.classes:
                 each = functional.cross_entropy(output, goal[index], reduction="none")
+            elif self._is_ordinal:
+                each = ORDINAL_WEIGHT * functional.binary_cross_entropy_with_logits(
+                    output, goal[index], reduction="none"
+                ).mean(dim=1)
             else:
                 each = functional.mse_loss(output[:, 0], goal[index], reduction="none")
             losses.append(each @ weight[index])

@@ -34,7 +34,7 @@ def train(
     """Leave `network` with its best epoch's weights, or with no judge its last's, and say which."""
     _seed(seed, 0)
     network.initialise()
-    network.to(feed.device)
+    network.to(objective.device)
     averaged = copy.deepcopy(network) if plan.averaging else network
     optimiser = _optimiser(network, plan)
     checkpoints = Checkpoints(scratch, _write_state, _read_state)
@@ -48,9 +48,8 @@ def train(
     progress = Progress("epochs at most", plan.epochs, checkpoints.finished)
     while len(history) < min(plan.epochs, _best_epoch(history, plan) + plan.patience):
         rng = _seed(seed, len(history) + 1)
-        for group in optimiser.param_groups:
-            group["lr"] = _learning_rate(history, plan)
-        loss = _epoch(network, optimiser, feed, objective, plan.batch_size, rng)
+        rates = _learning_rate(history, plan) * _shares_of_rate(len(history), len(feed), plan)
+        loss = _epoch(network, optimiser, feed, objective, plan.batch_size, rng, rates.tolist())
         if not math.isfinite(loss):
             raise UserError("the loss is no longer finite; lower this system's learning_rate")
         if plan.averaging:
@@ -96,6 +95,15 @@ def _learning_rate(history: History, plan: Training) -> float:
     return rate
 
 
+def _shares_of_rate(finished: int, utterances: int, plan: Training) -> np.ndarray:
+    """For each batch of the next epoch."""
+    batches = -(-utterances // plan.batch_size)
+    if not plan.cosine:
+        return np.ones(batches)
+    epochs = finished + (np.arange(batches) + 0.5) / batches
+    return np.asarray(epochs.clip(max=1) * (1 + np.cos(np.pi * epochs / plan.epochs)) / 2)
+
+
 def _best_epoch(history: History, plan: Training) -> int:
     """Of epochs with the same error, the one with the lowest loss."""
     if not history or "dev_loss" not in history[0]:
@@ -111,10 +119,13 @@ def _epoch(
     objective: Objective,
     batch_size: int,
     rng: np.random.Generator,
+    rates: Sequence[float],
 ) -> float:
     network.train()
     losses = []
-    for batch in feed.shuffled(batch_size, rng):
+    for batch, rate in zip(feed.shuffled(batch_size, rng), rates, strict=True):
+        for group in optimiser.param_groups:
+            group["lr"] = rate
         loss = objective.loss(network(batch), batch.rows)
         optimiser.zero_grad()
         # A short last batch gets a short step.

@@ -96,7 +96,7 @@ def needs_of(specs: Mapping[str, SystemSpec]) -> dict[str, Needs]:
     trained = [name for name, spec in specs.items() if spec.kind != "fusion"]
     per_fold = with_sources(trained, lambda name: specs[name].sources)
     return {
-        name: Needs(systems=spec.sources, streams=spec.streams, per_fold=name in per_fold)
+        name: Needs(systems=spec.sources, streams=spec.training_streams, per_fold=name in per_fold)
         for name, spec in specs.items()
     }
 

@@ -41,6 +41,9 @@ class Choices(Schema):
             changes.pop(key, None)  # the latest goes last, and so wins
             if value:
                 is_path = key.endswith("_file") and value != "null"
+                is_path |= key.endswith((".model", ".pretrained")) and os.path.isdir(
+                    absolute(value)
+                )
                 changes[key] = absolute(value) if is_path else value
         corpus = absolute(corpus) if corpus else self.corpus
         return Choices(recipe=self.recipe, corpus=corpus, changes=changes)

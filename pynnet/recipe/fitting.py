@@ -52,7 +52,8 @@ class SystemJob:
         self._work.write_answers(self._name, part, answers)
 
     def _read(self, part: str) -> Examples:
-        examples = self._work.examples(part, self.spec.streams)
+        streams = self.spec.training_streams if part == "train" else self.spec.streams
+        examples = self._work.examples(part, streams)
         if not self._is_ensemble or part == "train":
             return examples
         answers = {k: self._work.answers(k, part).rows_of(examples.utts) for k in self._sources}
@@ -62,7 +63,9 @@ class SystemJob:
         """The training utterances, with the teacher's answers for them."""
         folder, device = self._work.system(self._name).parent, self._work.settings.device
         teachers = Panel(folder, self._sources, device)
-        train = self._work.examples("train", sorted({*self.spec.streams, *teachers.streams}))
+        train = self._work.examples(
+            "train", sorted({*self.spec.training_streams, *teachers.streams})
+        )
         return replace(train, answers=teachers.predict(train))
 
     def _trained_folds(self) -> list[Work]:

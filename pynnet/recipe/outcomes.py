@@ -1,8 +1,9 @@
 """The answers of a work folder's systems and of `best` among them, for one seed."""
 
+from dataclasses import replace
 from functools import cached_property
 
-from pynnet.fusion.best import choose_winners, winning_answers
+from pynnet.fusion.best import best_estimates, choose_winners, fit_scale
 from pynnet.recipe.catalogue import seed_copy
 from pynnet.recipe.work import Work
 from pynnet.systems.answers import Answers
@@ -24,9 +25,23 @@ class Outcomes:
     def winners(self) -> dict[str, str]:
         """Systems that are meant for some speakers only do not compete."""
         work = self._work
-        on_dev = self.answers["dev"].items()
-        rivals = {name: found for name, found in on_dev if not work.settings.system[name].speakers}
+        rivals = {
+            name: found
+            for name, found in self.answers["dev"].items()
+            if name in (work.settings.candidates or [name])
+            and not work.settings.system[name].speakers
+        }
         return choose_winners(rivals, work.examples("dev", all_utts=True), work.traits)
 
+    @cached_property
+    def scales(self) -> dict[str, float]:
+        work, dev = self._work, self._work.examples("dev", all_utts=True)
+        return {
+            trait: fit_scale(work.traits[trait], self.answers["dev"][name].estimates[trait], dev)
+            for trait, name in self.winners.items()
+        }
+
     def best(self, part: str) -> Answers:
-        return winning_answers(self.winners, self.answers[part], self._work.traits)
+        by_system = {name: found.estimates for name, found in self.answers[part].items()}
+        estimates = best_estimates(by_system, self.winners, self.scales, self._work.traits.values())
+        return replace(next(iter(self.answers[part].values())), estimates=estimates)

@@ -8,11 +8,13 @@ import yaml
 from pydantic import AfterValidator, Field, model_validator
 
 from pyfeat.corpus.traits import AGE_GROUP, MINOR, parse_groups
+from pyfeat.encoders.settings import EncoderSettings
 from pyfeat.errors import UserError
 from pyfeat.frontend.settings import FrontEnd
+from pyfeat.frontend.speech_streams import SPEECH_STREAMS, copy_of
 from pyfeat.schema import Names, Schema, checked, read_yaml
 from pynnet.recipe.catalogue import Catalogue, Needs, needs_of
-from pynnet.recipe.conf_files import merged, named_file
+from pynnet.recipe.conf_files import merged, named_file, require_known
 from pynnet.recipe.locations import CONF, IMPORTERS
 from pynnet.systems.specs import SystemSpec
 
@@ -82,6 +84,9 @@ class Settings(Seeds):
     frontend: FrontEnd
     ubm: Ubm
     ivector: Ivector
+    encoder: EncoderSettings = EncoderSettings(model="openai/whisper-base", depth=6)
+    streams: list[str] = []  # noqa: RUF012 (those of excerpts that the systems read)
+    candidates: Names = []  # noqa: RUF012
     systems: list[str]
     system: dict[str, SystemSpec]  # also the copies for further seeds
     needs: dict[str, Needs]
@@ -116,6 +121,8 @@ def resolve_settings(
     ):
         if section[key] and recipe:  # in a recipe's file, paths start at its folder
             section[key] = recipe / Path(str(section[key])).expanduser()
+    if recipe and (own := recipe / str(values["encoder"]["model"])).is_dir():
+        values["encoder"]["model"] = str(own)
     values["corpus"] = corpus or values["corpus"]
     named_file("importer", str(values["importer"]), [IMPORTERS], ".py")
     values["frontend"] = _frontend(values["frontend"], bool(values["ubm"]["kaldi_file"]))
@@ -123,8 +130,13 @@ def resolve_settings(
     seeds = checked(Seeds, {"seeds": values["seeds"]}, "settings").seeds
     specs = Catalogue(folders, values["system"]).choose(values["systems"], seeds)
     names = [name for name, spec in specs.items() if not spec.seed_offset]
-    values |= {"system": specs, "systems": names, "needs": needs_of(specs)}
-    return checked(Settings, values, "settings")
+    read = {stream for spec in specs.values() for stream in spec.training_streams}
+    streams = sorted(stream for stream in read if copy_of(stream)[0] in SPEECH_STREAMS)
+    values |= {"system": specs, "systems": names, "needs": needs_of(specs), "streams": streams}
+    settings = checked(Settings, values, "settings")
+    for name in settings.candidates:
+        require_known("candidate", name, set(names))
+    return settings
 
 
 def frontend_values(preset: str) -> dict[str, Any]:

@@ -8,7 +8,9 @@ from pyfeat.corpus.datadir import DataDir, joined, read_data_dir
 from pyfeat.corpus.sets import SETS, require_disjoint
 from pyfeat.corpus.tables import read_table
 from pyfeat.corpus.traits import Trait, describe_traits, merged_labels, with_derived
+from pyfeat.encoders.settings import ENCODER_FOLDER
 from pyfeat.errors import UserError, some
+from pyfeat.frontend.speech_streams import SPEECH_STREAMS, copy_of
 from pyfeat.frontend.streams import FRAME_STREAMS, OK
 from pyfeat.kaldi.archives import Stream
 from pyfeat.tsv import read_tsv
@@ -18,6 +20,11 @@ from pynnet.systems.contract import Examples
 from pynnet.systems.specs import BEST
 
 POOLED = ("train", "dev")  # what folds divide
+
+
+def _is_shared(stream: str) -> bool:
+    """Nothing that is fitted goes into these, so all folds read the same files."""
+    return copy_of(stream)[0] in (*FRAME_STREAMS, *SPEECH_STREAMS)
 
 
 class Work:
@@ -34,6 +41,7 @@ class Work:
         self.settings_file = self.exp / "settings.json"
         self.folds_file = self.exp / "spk2fold"
         self.extractor_file = self.models / "extractor" / "final.ie"
+        self.encoder_folder = self.exp / ENCODER_FOLDER
         self.winners_file = self.system(BEST) / "winners.tsv"
         self.results_file = self.exp / "results.tsv"
         self.pitch_file = self.exp / "utt2pitch"
@@ -88,13 +96,21 @@ class Work:
     def features(self, name: str) -> Path:
         return self.exp / "features" / name
 
+    def stream_parts(self, stream: str, name: str) -> Path:
+        return self.exp / "stream_parts" / stream / name
+
+    def sets_with(self, stream: str) -> Sequence[str]:
+        """Distorted copies are for training alone."""
+        return POOLED if copy_of(stream)[1] else SETS
+
     def scp(self, stream: str, name: str) -> Path:
         if stream in FRAME_STREAMS:
             return self.features(name) / f"{stream}.scp"
-        return self.models / {"ivector": "ivectors"}.get(stream, stream) / name / f"{stream}.scp"
+        folder = self.exp if _is_shared(stream) else self.models
+        return folder / {"ivector": "ivectors"}.get(stream, stream) / name / f"{stream}.scp"
 
     def stream(self, stream: str, *names: str) -> Stream:
-        if self.fold and stream in FRAME_STREAMS:
+        if self.fold and _is_shared(stream):
             kept = {utt for name in names for utt in self._speakers(name)}
             return Stream(*(self.scp(stream, name) for name in POOLED), only=kept)
         return Stream(*(self.scp(stream, name) for name in names))
@@ -129,6 +145,10 @@ class Work:
     def winners(self) -> dict[str, str]:
         """The system from which `best` takes each trait."""
         return {row["trait"]: row["system"] for row in read_tsv(self.winners_file)}
+
+    def scales(self) -> dict[str, float]:
+        """By which `best` calibrates each trait's probabilities."""
+        return {row["trait"]: float(row.get("scale", 1)) for row in read_tsv(self.winners_file)}
 
     def is_trained(self, system: str) -> bool:
         """False for a system that was left out, as the corpus has no labels for it."""

@@ -42,7 +42,7 @@ class Evidence:
 
     def errors(self, system: str, trait: Trait) -> np.ndarray:
         """Per test utterance, or NaN where it has no label."""
-        truth = self.test.truth(trait)
+        truth = self.test.truth_near(trait, self.estimates[system][trait.name])
         known, errors = ~np.isnan(truth), np.full(len(truth), np.nan)
         found = metrics(trait, self.estimates[system][trait.name][known], truth[known])
         errors[known] = utterance_errors(found)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyfeat.corpus.traits import AGE, Trait
+from pyfeat.corpus.traits import AGE, Trait, label_text
 from pyfeat.errors import some
 from pynnet.report.blocks import Chart, Section, Table
 from pynnet.report.evidence import COMPARED, Evidence, ages, by_gender, means_by, visits
@@ -110,4 +110,4 @@ def worst_speakers(evidence: Evidence) -> Section:
 def _labels_text(examples: Examples, trait: Trait) -> str:
     labels = examples.labels[trait.name]
     found = {labels[utt] for utt in examples.utts if utt in labels}
-    return some(label if isinstance(label, str) else f"{label:g}" for label in found)
+    return some(map(label_text, found))

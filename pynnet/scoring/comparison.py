@@ -59,10 +59,11 @@ class Pair:
         self._speakers = examples.speaker_column()
         self._scored = {}
         for name in (name for name in traits if name in first and name in second):
-            truth = examples.truth(traits[name])
-            if (known := ~np.isnan(truth)).any():
+            trait = traits[name]
+            if (known := ~np.isnan(examples.truth(trait))).any():
                 both = [
-                    metrics(traits[name], e[name][known], truth[known]) for e in (first, second)
+                    metrics(trait, rows[known], examples.truth_near(trait, rows)[known])
+                    for rows in (first[name], second[name])
                 ]
                 self._scored[name] = known, both
 

@@ -1,7 +1,7 @@
 """The rows of results.tsv for one system on one set."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from pyfeat.corpus.traits import Labels, Trait, subsets
 from pynnet.scoring.bootstrap import Bootstrap
 from pynnet.scoring.metrics import metrics
 from pynnet.systems.answers import Answers
-from pynnet.systems.contract import Examples
+from pynnet.systems.contract import Examples, pooled
 
 COLUMNS = ("system", "set", "subset", "trait", "metric", "value", "low", "high")
 DECIMALS = 4
@@ -24,18 +24,21 @@ def score_rows(
     members = {part: np.array([utt in inside for utt in utts]) for part, inside in parts.items()}
     for name, estimates in answers.estimates.items():
         trait = traits[name]
-        truth = Examples(utts, {}, labels=labels).truth(trait)
+        examples = Examples(utts, {}, labels=labels)
+        truth = examples.truth(trait)
         known = ~np.isnan(truth)
         if not known.any():
             continue
-        found = metrics(trait, estimates[known], truth[known])
+        found = metrics(trait, estimates[known], examples.truth_near(trait, estimates)[known])
         scored = {
             part: ({key: m.on(inside[known]) for key, m in found.items()}, speakers[known & inside])
             for part, inside in members.items()
             if (known & inside).any()
         }
-        *pooled, pooled_speakers = _by_speaker(estimates[known], truth[known], speakers[known])
-        scored["by_speaker"] = metrics(trait, *pooled), pooled_speakers
+        means, firsts = _by_speaker(estimates[known], truth[known], speakers[known])
+        people = replace(examples, utts=np.array(utts)[known][firsts].tolist())
+        pooled_metrics = metrics(trait, means, people.truth_near(trait, means))
+        scored["by_speaker"] = pooled_metrics, speakers[known][firsts]
         for part, (part_metrics, part_speakers) in scored.items():
             bootstrap = Bootstrap(part_speakers)
             for key, metric in part_metrics.items():
@@ -47,11 +50,8 @@ def score_rows(
 
 def _by_speaker(
     estimates: np.ndarray, truth: np.ndarray, speakers: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean answer per speaker; a speaker recorded at several ages counts once per label."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each speaker's mean answer and first row; one recorded at several ages counts at each."""
     keys = np.column_stack([np.unique(speakers, return_inverse=True)[1], truth])
-    _, first, group = np.unique(keys, axis=0, return_index=True, return_inverse=True)
-    sums, counts = np.zeros((2, len(first), *estimates.shape[1:]))
-    np.add.at(sums, group, np.nan_to_num(estimates))
-    np.add.at(counts, group, ~np.isnan(estimates))
-    return sums / np.where(counts, counts, np.nan), truth[first], speakers[first]
+    _, firsts, groups = np.unique(keys, axis=0, return_index=True, return_inverse=True)
+    return pooled(estimates, groups), firsts

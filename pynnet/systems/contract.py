@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from pyfeat.corpus.traits import Labels, Trait
+from pyfeat.corpus.traits import Labels, Trait, bounds_of
+from pyfeat.frontend.speech_streams import copy_name
 
 # By trait, a row per utterance: a probability per class, or a number. NaN is no answer.
 Estimates: TypeAlias = dict[str, np.ndarray]
@@ -27,8 +28,25 @@ class Examples:
         """A row per utterance, with the streams side by side."""
         return np.hstack([[self.streams[name][utt] for utt in self.utts] for name in streams])
 
+    def distorted(self, copy: int) -> "Examples":
+        """The same utterances, as their distorted copy with this number sounds."""
+        streams = {k: self.streams.get(copy_name(k, copy), v) for k, v in self.streams.items()}
+        return replace(self, streams=streams)
+
+    def bounds(self, trait: Trait) -> np.ndarray:
+        """Each utterance's lowest and highest number, which differ for a band; NaN if unknown."""
+        labels = self.labels.get(trait.name, {})
+        return np.array([bounds_of(labels.get(u, np.nan)) for u in self.utts], float).reshape(-1, 2)
+
+    def truth_near(self, trait: Trait, estimates: np.ndarray) -> np.ndarray:
+        """As `truth`, but of a band the age nearest the estimate: one inside it is no error."""
+        if trait.classes:
+            return self.truth(trait)
+        nearest = estimates.clip(*self.bounds(trait).T)
+        return np.where(np.isnan(estimates), self.truth(trait), nearest)
+
     def truth(self, trait: Trait) -> np.ndarray:
-        """Each utterance's number or class index, or NaN if it has no label."""
+        """Each utterance's number (of a band, its middle) or class index, or NaN if unknown."""
         labels = self.labels.get(trait.name, {})
         value = trait.classes.index if trait.classes else float
         return np.array(
@@ -77,6 +95,14 @@ class Kind(Protocol):
     def load(
         self, spec: Any, targets: Sequence[Trait], arrays: Arrays, device: str
     ) -> Callable[[Examples], Estimates]: ...
+
+
+def pooled(estimates: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    """The mean answer of each group, numbered from 0; NaN if none of its rows has one."""
+    sums, counts = np.zeros((2, groups.max() + 1, *estimates.shape[1:]))
+    np.add.at(sums, groups, np.nan_to_num(estimates))
+    np.add.at(counts, groups, ~np.isnan(estimates))
+    return np.asarray(sums / np.where(counts, counts, np.nan))
 
 
 def length_normalised(vectors: np.ndarray) -> np.ndarray:

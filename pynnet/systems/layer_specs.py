@@ -6,7 +6,7 @@ from pydantic import Discriminator, Field, Tag
 
 from pyfeat.schema import Schema
 
-KINDS = ("dense", "conv", "bilstm", "attention")
+KINDS = ("dense", "conv", "bilstm", "attention", "pool", "whisper")
 
 
 class Dense(Schema):
@@ -29,6 +29,17 @@ class Attention(Schema):
     attention: Literal["context"]
 
 
+class Pool(Schema):
+    pool: Literal["statistics"]
+
+
+class Whisper(Schema):
+    whisper: int = Field(ge=1, le=32)  # its first layers
+    width: int = Field(ge=4, le=1280, multiple_of=4)
+    stride: int = Field(default=2, ge=1, le=8)  # frames per step
+    pretrained: str | None = None  # the name or folder of the model to start from
+
+
 def _kind(layer: object) -> str | None:
     keys = dict(layer) if isinstance(layer, dict | Schema) else {}
     return next((f"[{kind}]" for kind in KINDS if kind in keys), None)
@@ -38,7 +49,9 @@ Layer: TypeAlias = Annotated[
     Annotated[Dense, Tag("[dense]")]
     | Annotated[Conv, Tag("[conv]")]
     | Annotated[Bilstm, Tag("[bilstm]")]
-    | Annotated[Attention, Tag("[attention]")],
+    | Annotated[Attention, Tag("[attention]")]
+    | Annotated[Pool, Tag("[pool]")]
+    | Annotated[Whisper, Tag("[whisper]")],
     Discriminator(
         _kind,
         custom_error_type="layer",

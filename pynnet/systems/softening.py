@@ -3,11 +3,17 @@
 import numpy as np
 
 SCALES = np.geomspace(0.01, 100, 161)
+LEAST_CHANCE = 1e-4
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
     ratios = np.exp(scores - scores.max(axis=1, keepdims=True))
     return np.asarray(ratios / ratios.sum(axis=1, keepdims=True))
+
+
+def log_chances(chances: np.ndarray) -> np.ndarray:
+    """Scores from probabilities, of which none counts as certain."""
+    return np.asarray(np.log(chances + LEAST_CHANCE))
 
 
 def likeliest_scale(scores: np.ndarray, truth: np.ndarray) -> float:

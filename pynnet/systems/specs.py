@@ -3,15 +3,19 @@
 from collections.abc import Callable
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, TypeAdapter, model_validator
 
-from pyfeat.schema import Names, Schema
-from pynnet.systems.layer_specs import Attention, Bilstm, Conv, Dense, Layer
+from pyfeat.frontend.speech_streams import LOGMEL, SPEECH_STREAMS, copy_name
+from pyfeat.schema import Names, Schema, unless_set
+from pynnet.systems.layer_specs import Attention, Dense, Layer, Pool, Whisper
 
 BASELINE, BEST = "baseline", "best"
-MFCC, VAD = "mfcc", "vad"
+IVECTOR, MFCC, VAD = "ivector", "mfcc", "vad"
+SEQUENCES = (MFCC, LOGMEL)
+MAX_COPIES = 50
 
-Input: TypeAlias = Literal["ivector", "mfcc"]
+Vector: TypeAlias = Literal["ivector", "prosody", "spectrum", "encoder"]
+Input: TypeAlias = Literal[Vector, "mfcc", "logmel"]
 
 
 class _Spec(Schema):
@@ -24,6 +28,10 @@ class _Spec(Schema):
         return []
 
     @property
+    def training_streams(self) -> list[str]:
+        return self.streams
+
+    @property
     def sources(self) -> list[str]:
         """The systems whose answers this one reads."""
         return []
@@ -33,6 +41,39 @@ class LinearSpec(_Spec):
     kind: Literal["linear"]
     stage: int = Field(default=5, ge=5, le=7)
     inputs: list[Literal["ivector"]] = Field(min_length=1)
+
+    @property
+    def streams(self) -> list[str]:
+        return list(self.inputs)
+
+
+class _OnCopies(_Spec):
+    copies: int = unless_set(0, ge=0, le=MAX_COPIES)  # distorted ones, of each training utterance
+
+    @model_validator(mode="after")
+    def _inputs_have_copies(self) -> Self:
+        if self.copies and set(self.streams) - set(SPEECH_STREAMS):
+            raise ValueError(f"copies are made only of the inputs {', '.join(SPEECH_STREAMS)}")
+        return self
+
+    @property
+    def training_streams(self) -> list[str]:
+        return [copy_name(name, copy) for name in self.streams for copy in range(self.copies + 1)]
+
+
+def _weighted(value: object) -> object:
+    """A list of names gives each the same weight."""
+    is_list = isinstance(value, list | str)
+    return dict.fromkeys(TypeAdapter(Names).validate_python(value), 1) if is_list else value
+
+
+class KernelSpec(_OnCopies):
+    kind: Literal["kernel"]
+    stage: int = Field(default=5, ge=5, le=7)
+    inputs: Annotated[dict[Vector, PositiveFloat], BeforeValidator(_weighted), Field(min_length=1)]
+    gamma: float = Field(default=0.5, gt=0)  # two utterances lie about 2 apart, squared
+    axes: int = Field(default=256, ge=1)
+    landmarks: int = Field(default=1500, ge=2, le=10000)
 
     @property
     def streams(self) -> list[str]:
@@ -60,9 +101,12 @@ class Training(Schema):
     smoothing: float = Field(default=0, ge=0, lt=1)
     teacher: str | None = None
     teacher_share: float = Field(default=1, gt=0, le=1)
+    ordinal: bool = unless_set(False)  # learn a number as the chance of lying above each level
+    cosine: bool = unless_set(False)  # the rate rises for an epoch, then falls to 0 at the last
+    half: bool = unless_set(False)  # round the weights to 16 bits, which halves a packed network
 
 
-class NetworkSpec(_Spec):
+class NetworkSpec(_OnCopies):
     kind: Literal["network"]
     stage: int = Field(default=6, ge=5, le=7)
     inputs: list[Input] = Field(min_length=1)
@@ -79,15 +123,23 @@ class NetworkSpec(_Spec):
             raise ValueError(f"branches has {min(spare)}, which is not among the inputs")
         if self.targets != "all" and (unknown := set(self.heads) - set(self.targets)):
             raise ValueError(f"heads has {min(unknown)}, which is not among the targets")
+        if set(SEQUENCES) <= set(self.inputs):
+            raise ValueError(f"inputs may hold only one of {' and '.join(SEQUENCES)}")
         for name in self.inputs:
-            is_sequence = name == MFCC
-            for layer in self.branches.get(name, []):
-                if isinstance(layer, Conv | Bilstm | Attention) and not is_sequence:
+            is_sequence = name in SEQUENCES
+            for place, layer in enumerate(self.branches.get(name, [])):
+                if isinstance(layer, Whisper) and (place or name != LOGMEL):
+                    raise ValueError(f"branches.{name}: whisper must be the first layer on logmel")
+                if not isinstance(layer, Dense) and not is_sequence:
                     raise ValueError(f"branches.{name}: only dense layers can follow a vector")
-                is_sequence &= not isinstance(layer, Attention)
+                is_sequence &= not isinstance(layer, Attention | Pool)
             if is_sequence:
-                raise ValueError(f"branches.{name} needs an attention layer, to give one vector")
+                raise ValueError(f"branches.{name} needs an attention or pool layer at its end")
         return self
+
+    @property
+    def sequence(self) -> Input | None:
+        return next((name for name in self.inputs if name in SEQUENCES), None)
 
     @property
     def streams(self) -> list[str]:
@@ -127,7 +179,7 @@ class Gate(Schema):
 class FusionSpec(_Spec):
     kind: Literal["fusion"]
     stage: int = Field(default=7, ge=5, le=7)
-    rule: Literal["average", "vote", "search", "hard_gate", "soft_gate"]
+    rule: Literal["average", "vote", "search", "stack", "hard_gate", "soft_gate"]
     members: Annotated[dict[str, Member], BeforeValidator(_members), Field(min_length=1)]
     gate: Gate | None = None
     ties: str | None = None  # who decides a tied vote, if not the member that is best on dev
@@ -158,5 +210,5 @@ class FusionSpec(_Spec):
 
 
 SystemSpec: TypeAlias = Annotated[
-    LinearSpec | NetworkSpec | FusionSpec, Field(discriminator="kind")
+    LinearSpec | KernelSpec | NetworkSpec | FusionSpec, Field(discriminator="kind")
 ]

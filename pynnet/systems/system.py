@@ -2,7 +2,6 @@
 
 import importlib
 import json
-import zipfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, cast
@@ -12,21 +11,23 @@ from pydantic import Field
 
 from pyfeat.corpus.traits import Trait
 from pyfeat.errors import UserError
-from pyfeat.files import atomic_write, write_text
+from pyfeat.files import ARCHIVE_FAULTS, atomic_write, write_text
 from pyfeat.schema import Schema, checked
 from pynnet.fusion.kind import present_members
 from pynnet.systems.contract import Arrays, Estimates, Examples, Fitting, Kind
 from pynnet.systems.derived import basis_of, derived_scores
 from pynnet.systems.softening import likeliest_scale, softmax
-from pynnet.systems.specs import FusionSpec, SystemSpec
+from pynnet.systems.specs import FusionSpec, NetworkSpec, SystemSpec
 
 DESCRIPTION_FILE, WEIGHTS_FILE = "system.json", "weights.npz"
+GRAPH_FILE = "network.onnx"
 PROBABILITY_DECIMALS, NUMBER_DECIMALS = 6, 2
 
 FolderName = Annotated[str, Field(pattern=r"^[^/\\.][^/\\]*$")]
 
 _KINDS = {
     "linear": "pynnet.systems.linear",
+    "kernel": "pynnet.systems.kernel",
     "network": "pynnet.networks.kind",
     "fusion": "pynnet.fusion.kind",
 }
@@ -65,10 +66,17 @@ def learnable_targets(spec: SystemSpec, fitting: Fitting) -> list[Trait]:
 
 
 class System:
-    def __init__(self, description: Description, arrays: Arrays, device: str = "cpu") -> None:
+    def __init__(
+        self, description: Description, arrays: Arrays, device: str = "cpu", graph: bytes = b""
+    ) -> None:
         self.description, self._arrays = description, arrays
         spec = description.spec
-        self._predict = _kind(spec).load(spec, description.targets, arrays, device)
+        if graph and isinstance(spec, NetworkSpec):
+            from pynnet.networks import exported
+
+            self._predict = exported.load(spec, description.targets, arrays, graph)
+        else:
+            self._predict = _kind(spec).load(spec, description.targets, arrays, device)
 
     @property
     def traits(self) -> list[Trait]:
@@ -79,7 +87,7 @@ class System:
         targets = learnable_targets(spec, fitting)
         train, dev = (part.labelled_as(spec.speakers) for part in (fitting.train, fitting.dev))
         fitted = _kind(spec).fit(spec, targets, replace(fitting, train=train, dev=dev))
-        numbers = {t.name: _known(train.truth(t)) for t in targets if not t.classes}
+        numbers = {t.name: _known(train.bounds(t)) for t in targets if not t.classes}
         description = Description(
             spec=spec,
             targets=targets,
@@ -113,17 +121,25 @@ class System:
             estimates[each.trait.name] = softmax(each.scale * scores)
         return {name: rows.round(PROBABILITY_DECIMALS) for name, rows in estimates.items()}
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, as_onnx: bool = False) -> None:
+        spec, arrays = self.description.spec, self._arrays
+        if as_onnx and isinstance(spec, NetworkSpec):
+            from pynnet.networks.exporting import export
+
+            graph, arrays = export(spec, self.description.targets, arrays)
+            with atomic_write(folder / GRAPH_FILE) as file:
+                file.write(graph)
         with atomic_write(folder / WEIGHTS_FILE) as file:
-            np.savez(file, allow_pickle=False, **self._arrays)
+            np.savez(file, allow_pickle=False, **arrays)
         write_text(folder / DESCRIPTION_FILE, self.description.model_dump_json(indent=2) + "\n")
 
     @classmethod
     def load(cls, folder: Path, device: str = "cpu") -> "System":
+        graph = (folder / GRAPH_FILE).read_bytes() if (folder / GRAPH_FILE).exists() else b""
         try:
             with np.load(folder / WEIGHTS_FILE, allow_pickle=False) as arrays:
-                return cls(Description.read(folder), dict(arrays), device)
-        except (ValueError, KeyError, RuntimeError, EOFError, zipfile.BadZipFile) as error:
+                return cls(Description.read(folder), dict(arrays), device, graph)
+        except ARCHIVE_FAULTS as error:
             raise UserError(f"{folder} is damaged ({error}); copy or train it again") from None
 
 

@@ -24,8 +24,9 @@ class Attempt:
         self.threads = cores // count
         resumed = step.begin(stage)
         common = step.script, step.work, step.scratch, self.threads, count
+        subject = step.system or step.stream
         self.jobs = [
-            Job([sys.executable, *map(str, (*common, job, step.system, step.fold))], step.log(job))
+            Job([sys.executable, *map(str, (*common, job, subject, step.fold))], step.log(job))
             for job in range(1, count + 1)
         ]
         for job in [] if resumed else self.jobs:
@@ -57,7 +58,7 @@ class Schedule:
 
     def _cores(self, step: Step) -> int:
         # Small batches gain little from threads, and on one thread --nj cannot change the result.
-        return 1 if step.system else self._run.nj
+        return 1 if step.system or step.declared.get("light") else self._run.nj
 
     def _next_ready(self) -> Step | None:
         free = self._run.nj - sum(attempt.cores for attempt in self._running)

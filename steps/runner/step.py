@@ -6,9 +6,12 @@ after      the steps whose output it reads
 only       of that output, the names of the files that matter, if not all do
 writes     its files and folders, which are cleared before it starts anew
 resumes    after a kill, keep its files and checkpoints instead of starting anew
+light      takes one core, so that others run beside it
 array      run as --nj jobs of one thread, not as one job of --nj threads
 each       "system": one step per chosen system, whose name replaces SYSTEM above, after the
-           systems that it reads; "fold": one more per fold, which writes under exp/folds/K
+           systems that it reads; "stream": one per stream that they take from excerpts, whose name
+           replaces STREAM; "fold": one more per fold, which writes under exp/folds/K
+for        with each stream, the one that it is for, if not all
 streams    for systems, the step that makes each stream; it counts only for those that read it
 unless     a setting's value with which there is no such step
 by_output  steps after it are redone only if its files change
@@ -38,15 +41,17 @@ class Step:
     declared: dict[str, Any]
     system: str = ""
     fold: int = 0
+    stream: str = ""
 
     @property
     def name(self) -> str:
-        return self._key.replace("_system.", "_", 1)
+        return self._key.replace("_system.", "_", 1).replace("_stream.", "_", 1)
 
     @property
     def _key(self) -> str:
         fold = f"fold{self.fold}" if self.fold else ""
-        return ".".join(filter(None, [self.script.stem, self.system, fold]))
+        stream = "" if "for" in self.declared else self.stream
+        return ".".join(filter(None, [self.script.stem, self.system, stream, fold]))
 
     @property
     def stamp_file(self) -> Path:
@@ -69,7 +74,10 @@ class Step:
         return self.work / "exp" / "log" / f"{self._key}{suffix}.log"
 
     def _listed(self, what: str) -> list[str]:
-        items = [item.replace("SYSTEM", self.system) for item in self.declared.get(what, [])]
+        items = [
+            item.replace("STREAM", self.stream).replace("SYSTEM", self.system)
+            for item in self.declared.get(what, [])
+        ]
         if self.fold:
             return [item.replace("exp/", f"exp/folds/{self.fold}/", 1) for item in items]
         return items
@@ -77,15 +85,18 @@ class Step:
     def earlier(self) -> list["Step"]:
         """The steps whose output it reads: those of its own fold, where there is one."""
         scripts, found = self._listed("after"), []
+        streams = ["", self.stream, self.stream.partition("+")[0]]  # a copy, and what it is of
         if self.system:
             needs = _settings(self.work)["needs"][self.system]
+            streams += needs["streams"]
             scripts += [v for k, v in self.declared["streams"].items() if k in needs["streams"]]
             for other in steps_of(self.work, self.script.stem):
                 is_source = other.system in needs["systems"] and other.fold == self.fold
                 if is_source or (other.system == self.system and other.fold and not self.fold):
                     found.append(other)
         for other in (step for script in scripts for step in steps_of(self.work, script)):
-            if other.fold == self.fold or "fold" not in other.declared.get("each", []):
+            in_fold = other.fold == self.fold or "fold" not in other.declared.get("each", [])
+            if in_fold and other.stream in streams:
                 found.append(other)
         return found
 
@@ -231,6 +242,9 @@ def steps_of(work: Path, script_name: str, stage: int | None = None) -> list[Ste
     if any(settings[key] == value for key, value in declared.get("unless", {}).items()):
         return []
     each = declared.get("each", [])
+    if "stream" in each:
+        streams = [name for name in settings["streams"] if declared.get("for", name) == name]
+        return [Step(work, script, declared, stream=name) for name in streams]
     folds = [*range(1, settings["folds"] + 1), 0] if "fold" in each else [0]
     if "system" not in each:
         return [Step(work, script, declared, "", fold) for fold in folds]

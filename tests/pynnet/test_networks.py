@@ -116,7 +116,7 @@ def test_attention_follows_its_formula():
 def test_sequences_are_cut_to_the_80th_percentile_and_short_ones_are_filled():
     spec, train = spec_of("crnn_smoothed"), examples(0, frames=(30, 600))
     spoken = np.array([train.streams["vad"][utt].sum() for utt in train.utts])
-    feed = Feed(spec, fit_scalers(spec, train), train, "cpu")
+    feed = Feed(spec, fit_scalers(spec, train), train)
     batches = list(feed.shuffled(8, np.random.default_rng(0)))
     rows = np.concatenate([batch.rows for batch in batches])
     lengths = np.concatenate([batch.lengths for batch in batches])
@@ -129,5 +129,5 @@ def test_sequences_are_cut_to_the_80th_percentile_and_short_ones_are_filled():
 def test_answers_hear_whole_utterances_up_to_max_frames():
     spec, train = spec_of("crnn_gender", max_frames="500"), examples(0, frames=(30, 600))
     spoken = np.array([train.streams["vad"][utt].sum() for utt in train.utts])
-    for batch in Feed(spec, fit_scalers(spec, train), train, "cpu").by_length():
+    for batch in Feed(spec, fit_scalers(spec, train), train).by_length():
         np.testing.assert_array_equal(batch.lengths, spoken[batch.rows].clip(max=500))

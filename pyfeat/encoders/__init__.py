@@ -1,0 +1,1 @@
+"""Pretrained speech encoders, and the statistics of their layers."""

@@ -1,0 +1,142 @@
+"""Kernel ridge regression: on class indicators, or for a number on its ordinal questions.
+
+Vectors are reduced to their main axes and compared with a sample of landmarks (Nyström's
+method), so time grows with the corpus in proportion, and the model does not grow at all.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pyfeat.corpus.traits import Trait
+from pyfeat.device import slices
+from pyfeat.progress import log
+from pynnet.systems import ordinal
+from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
+from pynnet.systems.scaling import fit_standardiser, standardised
+from pynnet.systems.softening import likeliest_scale, softmax
+from pynnet.systems.specs import KernelSpec
+
+RIDGES = (3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)  # per training utterance
+WITHOUT_DEV = {"ridge": 3e-4, "scale": 5.0}
+BLOCK = 1024
+
+
+def fit(spec: KernelSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
+    train, dev = fitting.train, fitting.dev
+    versions = [train.distorted(copy) for copy in range(spec.copies + 1)]
+    arrays = _fit_space(spec, versions, np.random.default_rng(fitting.seed))
+    points = [_points(spec, arrays, version) for version in versions]
+    on_dev = _likeness(spec, arrays, _points(spec, arrays, dev))
+    between = _likeness(spec, arrays, arrays["landmarks"])
+    whiten = _whitener(between)
+    solvers: dict[bytes, Callable[[np.ndarray], list[np.ndarray]]] = {}
+    choices: dict[str, float] = {}
+    for trait in targets:
+        name, known = trait.name, ~np.isnan(train.truth(trait))
+        if not trait.classes:
+            arrays[f"{name}.levels"] = ordinal.fit_levels(train.bounds(trait))
+        if known.tobytes() not in solvers:  # traits with the same labelled utterances share one
+            rows = np.vstack([each[known] for each in points])
+            solvers[known.tobytes()] = _solver(spec, arrays, rows, whiten)
+        goals = np.tile(_goals(trait, train.where(known), arrays), (len(versions), 1))
+        mean = goals.mean(axis=0)
+        slopes = dict(zip(RIDGES, solvers[known.tobytes()](goals - mean), strict=True))
+        chosen = {key: fitting.kept.get(f"{name}.{key}", v) for key, v in WITHOUT_DEV.items()}
+        if (judged := ~np.isnan(dev.truth(trait))).any():
+            scores = {ridge: on_dev[judged] @ slope + mean for ridge, slope in slopes.items()}
+            chosen = _choose(trait, scores, _goals(trait, dev.where(judged), arrays))
+            choices |= {f"{name}.{key}": value for key, value in chosen.items()}
+        log.info("%s: ridge %g", name, chosen["ridge"])
+        scale = chosen["scale"] if trait.classes else 1
+        arrays |= {f"{name}.slope": scale * slopes[chosen["ridge"]], f"{name}.origin": scale * mean}
+    return Fitted(arrays, choices)
+
+
+def load(
+    spec: KernelSpec, targets: Sequence[Trait], arrays: Arrays, device: str
+) -> Callable[[Examples], Estimates]:
+    def predict(examples: Examples) -> Estimates:
+        likeness, estimates = _likeness(spec, arrays, _points(spec, arrays, examples)), {}
+        for name, classes in ((trait.name, trait.classes) for trait in targets):
+            scores = likeness @ arrays[f"{name}.slope"] + arrays[f"{name}.origin"]
+            estimates[name] = (
+                softmax(scores) if classes else ordinal.median(scores, arrays[f"{name}.levels"])
+            )
+        return estimates
+
+    return predict
+
+
+def _blocks(examples: Examples) -> Iterator[Examples]:
+    for block in slices(len(examples.utts), BLOCK):
+        yield replace(examples, utts=examples.utts[block])
+
+
+def _joined(spec: KernelSpec, arrays: Arrays, examples: Examples) -> np.ndarray:
+    """Each input has its weight's share of the distances, however wide it is."""
+    parts = []
+    for name, weight in spec.inputs.items():
+        rows = standardised(name, examples.vectors([name]), arrays)
+        parts.append(rows * (weight / sum(spec.inputs.values()) / rows.shape[1]) ** 0.5)
+    return np.hstack(parts)
+
+
+def _fit_space(spec: KernelSpec, versions: list[Examples], rng: np.random.Generator) -> Arrays:
+    arrays: Arrays = {}
+    for name in spec.inputs:
+        arrays |= fit_standardiser(name, (b.vectors([name]) for v in versions for b in _blocks(v)))
+    places = rng.permutation(len(versions) * len(versions[0].utts)).reshape(len(versions), -1)
+    drawn = map(Examples.where, versions, places < spec.landmarks)
+    sample = np.vstack([_joined(spec, arrays, part) for part in drawn if part.utts])
+    axes = (sample.T @ _whitener(sample @ sample.T)[:, : spec.axes]).astype(np.float32)
+    return arrays | {"axes": axes, "landmarks": sample @ axes}
+
+
+def _whitener(products: np.ndarray) -> np.ndarray:
+    """The main axes first, without those that only rounding gives."""
+    variances, axes = np.linalg.eigh(products.astype(np.float64))
+    kept = variances > 1e-6 * variances[-1]
+    return np.asarray(axes[:, kept] / np.sqrt(variances[kept]))[:, ::-1]
+
+
+def _points(spec: KernelSpec, arrays: Arrays, examples: Examples) -> np.ndarray:
+    parts = (_joined(spec, arrays, block) @ arrays["axes"] for block in _blocks(examples))
+    return np.vstack([arrays["landmarks"][:0], *parts])
+
+
+def _likeness(spec: KernelSpec, arrays: Arrays, points: np.ndarray) -> np.ndarray:
+    points, marks = points.astype(np.float64), arrays["landmarks"].astype(np.float64)
+    distances = np.vecdot(points, points)[:, None] + np.vecdot(marks, marks) - 2 * points @ marks.T
+    return np.asarray(np.exp(-spec.gamma * distances))
+
+
+def _solver(
+    spec: KernelSpec, arrays: Arrays, points: np.ndarray, whiten: np.ndarray
+) -> Callable[[np.ndarray], list[np.ndarray]]:
+    """From centred goals to their slopes, for each ridge."""
+    blocks = slices(len(points), BLOCK)
+    parts = (_likeness(spec, arrays, points[block]) for block in blocks)
+    variances, axes = np.linalg.eigh(whiten.T @ sum(part.T @ part for part in parts) @ whiten)
+    basis = whiten @ axes
+
+    def slopes(goals: np.ndarray) -> list[np.ndarray]:
+        along = basis.T @ sum(_likeness(spec, arrays, points[b]).T @ goals[b] for b in blocks)
+        return [basis @ (along / (variances[:, None] + r * len(points))) for r in RIDGES]
+
+    return slopes
+
+
+def _goals(trait: Trait, labelled: Examples, arrays: Arrays) -> np.ndarray:
+    if trait.classes:
+        return np.asarray(np.eye(len(trait.classes))[labelled.truth(trait).astype(int)])
+    return ordinal.shares_above(labelled.bounds(trait), arrays[f"{trait.name}.levels"])
+
+
+def _choose(trait: Trait, scores: dict[float, np.ndarray], goals: np.ndarray) -> dict[str, float]:
+    """By squared error, since on few speakers a count of right answers rewards luck."""
+    ridge = min(scores, key=lambda ridge: np.square(scores[ridge].clip(0, 1) - goals).sum())
+    if not trait.classes:
+        return {"ridge": ridge}
+    return {"ridge": ridge, "scale": likeliest_scale(scores[ridge], goals.argmax(axis=1))}
