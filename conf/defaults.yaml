@@ -40,5 +40,7 @@ seeds: 1                  # N trains each network N times, to show the spread ov
 report:
   by: []                  # further spk2NAME or utt2NAME tables to break the scores down by
 
+card: ""                  # for the model's card: its data, their licences and its limits
+
 device: cpu               # or cuda
 seed: 0

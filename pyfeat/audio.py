@@ -16,6 +16,7 @@ from pyfeat.errors import UserError
 
 KALDI_SCALE = 32768.0
 MAX_HOURS = 3
+MAX_CHANNELS = 64
 MAX_OVERSHOOT_SECONDS = 0.5  # as Kaldi's extract-segments
 BLOCK_SAMPLES = 1 << 22
 HEADER_BYTES = 4096
@@ -34,20 +35,52 @@ class Clip:
 
 def read_clip(clip: Clip, rate: int, highest_hz: float) -> np.ndarray:
     """The loudest channel at `rate`, from audio that holds frequencies up to `highest_hz`."""
+    return _loudest_channel(list(_decoded(clip, rate, highest_hz)))
+
+
+def read_windows(clip: Clip, rate: int, highest_hz: float, size: int) -> Iterator[np.ndarray]:
+    """As `read_clip`, `size` samples at a time, each from the channel that is loudest there."""
+    rest = None
+    for block in _decoded(clip, rate, highest_hz):
+        held = block if rest is None else np.concatenate([rest, block])
+        *whole, rest = np.split(held, range(size, len(held), size))
+        yield from (_loudest_channel([window]) for window in whole)
+    assert rest is not None
+    yield _loudest_channel([rest])
+
+
+def read_array(array: np.ndarray, own_rate: int, rate: int, highest_hz: float) -> np.ndarray:
+    """As `read_clip`, of samples with any channels along the shorter axis."""
+    if array.ndim not in (1, 2) or array.dtype.kind not in "iuf":
+        raise UserError("an array of samples holds real numbers, in one or two dimensions")
+    _require_rate(own_rate, highest_hz)
+    frames = np.atleast_2d(array)
+    frames = frames.T if len(frames) <= frames.shape[1] or array.ndim == 1 else frames
+    if not 0 < frames.shape[1] <= MAX_CHANNELS:
+        raise UserError(f"an array holds one recording of 1 to {MAX_CHANNELS} channels")
+    _require_length(len(frames), own_rate)
+    scale = 1 if array.dtype.kind == "f" else 2.0 ** (8 * array.dtype.itemsize - 1)
+    blocks = (
+        frames[start : start + BLOCK_SAMPLES].astype(np.float32, order="C") / np.float32(scale)
+        for start in range(0, max(len(frames), 1), BLOCK_SAMPLES)
+    )
+    return _loudest_channel(list(_resampled(blocks, own_rate, frames.shape[1], rate)))
+
+
+def _decoded(clip: Clip, rate: int, highest_hz: float) -> Iterator[np.ndarray]:
     try:
         with _open(clip) as sound:
-            if sound.samplerate < 2 * highest_hz:
-                raise UserError(
-                    f"sampled at {sound.samplerate} Hz, but the front end needs "
-                    f"{2 * highest_hz:g} Hz"
-                )
-            blocks = list(_resampled(_blocks(sound, clip), sound, rate))
+            _require_rate(sound.samplerate, highest_hz)
+            yield from _resampled(_blocks(sound, clip), sound.samplerate, sound.channels, rate)
     except soundfile.LibsndfileError as error:
         raise UserError(
             f"cannot decode it ({error.error_string.rstrip('.')}); convert it to WAV or FLAC"
         ) from None
     except OSError as error:
         raise UserError(error.strerror or str(error)) from None
+
+
+def _loudest_channel(blocks: list[np.ndarray]) -> np.ndarray:
     powers = sum(np.einsum("tc,tc->c", block, block) for block in blocks)
     if not np.isfinite(powers).all():
         raise UserError("holds samples that are not finite numbers")
@@ -56,9 +89,21 @@ def read_clip(clip: Clip, rate: int, highest_hz: float) -> np.ndarray:
     return samples
 
 
+def _require_rate(rate: int, highest_hz: float) -> None:
+    if rate < 2 * highest_hz:
+        raise UserError(f"sampled at {rate} Hz, but the front end needs {2 * highest_hz:g} Hz")
+
+
+def _require_length(samples: int, rate: int) -> None:
+    if samples > MAX_HOURS * 3600 * rate:
+        raise UserError(f"longer than the limit of {MAX_HOURS} hours; cut it into segments")
+
+
 def _open(clip: Clip) -> soundfile.SoundFile:
     if clip.is_command:
         return _from_bytes(_command_output(clip.source))
+    if not clip.source or "\0" in clip.source:
+        raise UserError("the path is empty" if not clip.source else "the path holds a null byte")
     # Opened here, since libsndfile does not say why a file cannot be opened.
     with open(clip.source, "rb", buffering=0) as file:
         sound = soundfile.SoundFile(os.dup(file.fileno()))
@@ -84,8 +129,7 @@ def _blocks(sound: soundfile.SoundFile, clip: Clip) -> Iterator[np.ndarray]:
         raise UserError("its header gives no length, as when written to a pipe; encode it again")
     if first > length or last > length + MAX_OVERSHOOT_SECONDS * rate:
         raise UserError(f"the segment lies past the recording's end, at {length / rate:.2f} s")
-    if last - first > MAX_HOURS * 3600 * rate:
-        raise UserError(f"longer than the limit of {MAX_HOURS} hours; cut it into segments")
+    _require_length(last - first, rate)
     if first:
         sound.seek(first)
     wanted = min(last, length) - first
@@ -94,15 +138,15 @@ def _blocks(sound: soundfile.SoundFile, clip: Clip) -> Iterator[np.ndarray]:
 
 
 def _resampled(
-    blocks: Iterator[np.ndarray], sound: soundfile.SoundFile, rate: int
+    blocks: Iterator[np.ndarray], own_rate: int, channels: int, rate: int
 ) -> Iterator[np.ndarray]:
     """Block by block, so that a long recording is never held at its own rate."""
-    if sound.samplerate == rate:
+    if own_rate == rate:
         yield from blocks
         return
-    resampler = soxr.ResampleStream(sound.samplerate, rate, sound.channels)
+    resampler = soxr.ResampleStream(own_rate, rate, channels)
     yield from map(resampler.resample_chunk, blocks)
-    yield resampler.resample_chunk(np.empty((0, sound.channels), np.float32), last=True)
+    yield resampler.resample_chunk(np.empty((0, channels), np.float32), last=True)
 
 
 @lru_cache(maxsize=1)  # the segments of one recording follow each other

@@ -7,6 +7,10 @@ class UserError(Exception):
     """A fault that the user can mend, shown as its message alone."""
 
 
+class WrongCall(UserError):
+    """Options that cannot be followed, which give the exit status 2."""
+
+
 def some(names: Iterable[str], most: int = 3) -> str:
     """The first few names, for a message."""
     ordered = sorted(names)

@@ -6,9 +6,9 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from pyfeat.errors import UserError, describe_error
+from pyfeat.errors import UserError, WrongCall, describe_error
 from pynnet import __version__
-from pynnet.recipe.locations import ROOT
+from pynnet.recipe.locations import ROOT, SHIPPED_MODEL
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -16,6 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if words[:1] == ["run"]:
         environment = os.environ | {"VOXAGE_INSTALLED_PYTHON": sys.executable}
         os.execvpe("bash", ["bash", str(ROOT / "run.sh"), *words[1:]], environment)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we run our own threads
     options = _parser().parse_args(words)
     try:
         return int(options.command(options))
@@ -24,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
     except (UserError, OSError) as error:
         print(f"error: {describe_error(error)}", file=sys.stderr)
-        return 1
+        return 2 if isinstance(error, WrongCall) else 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
 
@@ -32,7 +33,18 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _predict(options: argparse.Namespace) -> int:
     from pynnet.prediction.command import predict
 
-    return predict(options.model, options.inputs, options.format)
+    return predict(options)
+
+
+def _evaluate(options: argparse.Namespace) -> int:
+    words = options.model or SHIPPED_MODEL, options.corpus, options.work
+    os.execv(sys.executable, [sys.executable, ROOT / "steps" / "evaluate.py", *words])
+
+
+def _filled(text: str) -> str:
+    if not text:  # usually a shell variable that was never set
+        raise argparse.ArgumentTypeError("it is empty")
+    return text
 
 
 def _compare(options: argparse.Namespace) -> int:
@@ -49,10 +61,27 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("run", help="train and score: the same as ./run.sh")
     predict = commands.add_parser("predict", help="answer for recordings")
-    predict.add_argument("--model", required=True, metavar="DIR", help="a run's WORK/exp/model")
-    predict.add_argument("--format", choices=("table", "csv", "json"), default="table")
-    predict.add_argument("inputs", nargs="+", metavar="FILE|DIR")
+    predict.add_argument("--format", type=str.lower, choices=("table", "csv", "json", "textgrid"))
+    predict.add_argument(
+        "--over", type=float, action="append", metavar="N", help="add P(at least N years old)"
+    )
+    shape = predict.add_mutually_exclusive_group()
+    shape.add_argument("--by", metavar="COLUMN", help="pool the rows of a table by this column")
+    shape.add_argument("--timeline", action="store_true", help="answer for each stretch of time")
+    predict.add_argument("--window", type=float, metavar="SECONDS", help="of a timeline; 4")
+    predict.add_argument("inputs", nargs="+", metavar="FILE|DIR|TABLE")
     predict.set_defaults(command=_predict)
+
+    evaluate = commands.add_parser("evaluate", help="score a model on another corpus")
+    evaluate.add_argument(
+        "--work", type=_filled, default="evaluation", metavar="DIR", help="default: ./evaluation"
+    )
+    evaluate.add_argument("corpus", type=_filled, metavar="CORPUS")
+    evaluate.set_defaults(command=_evaluate)
+    for each in (predict, evaluate):
+        each.add_argument(
+            "--model", type=_filled, metavar="DIR", help="WORK/exp/model; default: the shipped one"
+        )
     compare = commands.add_parser("compare", help="two systems' paired difference over speakers")
     compare.add_argument("work", metavar="WORK", help="a run's work folder")
     compare.add_argument("first", metavar="SYSTEM")

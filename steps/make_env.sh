@@ -25,7 +25,7 @@ if [ "$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then
     install --no-deps --index-url https://download.pytorch.org/whl/cpu "$torch" ||
     echo "note: found no CPU build of torch; installing the larger default one" >&2
 fi
-if ! (cd "$root" && install --constraint conf/constraints.txt --editable ".${extra:+[$extra]}"); then
+if ! (cd "$root" && install --constraint conf/constraints.txt --editable ".[encoders${extra:+,$extra}]"); then
   tail "$env/install.log" >&2
   echo "error: the installation failed; see $env/install.log" >&2
   exit 1

@@ -3,23 +3,33 @@
 import numpy as np
 
 from job import Context, run_job
-from pyfeat.frontend.streams import OK, analyse_clip
+from pyfeat.audio import read_clip
+from pyfeat.frontend.excerpt import excerpt
+from pyfeat.frontend.speech_streams import stream_maker
+from pyfeat.frontend.streams import FRAME_STREAMS, OK, analyse_clip
 from pyfeat.progress import note
-from pynnet.prediction.packing import pack_model
+from pynnet.prediction.packing import pack_model, packed_streams
 from pynnet.prediction.vectors import Ivectors
+from pynnet.systems.specs import IVECTOR
 
 STEP = {
-    "version": 1,
+    "version": 2,
+    "reads": ["card"],
     "after": ["train_ubm", "train_extractor", "train_system", "choose_best", "score"],
     "writes": ["exp/model"],
 }
 CHECKED_PER_SET = 5
-TOLERANCE = 0.05  # of an i-vector's length; other models or features are far outside it
+TOLERANCE = 0.05  # of a vector's length; other models or features are far outside it
 
 
 def main(context: Context) -> None:
-    if gives_the_scored_ivectors(context):
-        pack_model(context.work, context.work.exp / "model")
+    work = context.work
+    streams = packed_streams(work)
+    swapped = [name for name in streams if not is_ours(name, context)]
+    if not swapped:
+        pack_model(work, work.exp / "model")
+    elif swapped != [IVECTOR]:
+        note(f"there is no model folder: the scores are for a {swapped[-1]} that was swapped in")
     else:
         note(
             "there is no model folder: the scores are for i-vectors that this run's front end and "
@@ -28,21 +38,30 @@ def main(context: Context) -> None:
         )
 
 
-def gives_the_scored_ivectors(context: Context) -> bool:
+def is_ours(stream: str, context: Context) -> bool:
     """Users may swap in their own streams, which prediction could not compute."""
+    if stream in FRAME_STREAMS:
+        return True
     work, frontend = context.work, context.work.settings.frontend
-    ivectors = Ivectors(frontend, work.ubm_file, work.extractor_file, context.device)
-    errors = []
+    if stream == IVECTOR:
+        ivectors = Ivectors(frontend, work.ubm_file, work.extractor_file, context.device)
+    else:
+        make = stream_maker(stream, work.encoder_folder)
     for name, data in work.sets.items():
-        stream = work.stream("ivector", name)
-        utts = [utt for utt in data.speakers if utt in stream][:CHECKED_PER_SET]
-        found = {utt: analyse_clip(data.clip(utt), frontend) for utt in utts}
-        found = {utt: analysis for utt, analysis in found.items() if analysis.status == OK}
-        for utt, ours in zip(found, ivectors.of(found.values()), strict=True):
-            if stream[utt].shape != ours.shape:
+        stored = work.stream(stream, name)
+        for utt in [utt for utt in data.speakers if utt in stored][:CHECKED_PER_SET]:
+            if (found := analyse_clip(data.clip(utt), frontend)).status != OK:
+                continue
+            if stream == IVECTOR:
+                (ours,) = ivectors.of([found])
+            else:
+                samples = read_clip(data.clip(utt), frontend.sample_rate, frontend.high_hz)
+                ours = make(excerpt(samples, work.stream("vad", name)[utt], frontend))
+            ours, theirs = np.nan_to_num(ours), np.nan_to_num(stored[utt])
+            limit = TOLERANCE * np.linalg.norm(ours)
+            if ours.shape != theirs.shape or np.linalg.norm(theirs - ours) > limit:
                 return False
-            errors.append(np.linalg.norm(stream[utt] - ours) / np.linalg.norm(ours))
-    return all(error <= TOLERANCE for error in errors)
+    return True
 
 
 if __name__ == "__main__":

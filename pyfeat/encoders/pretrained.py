@@ -1,5 +1,6 @@
 """Pretrained models through the transformers library, which is an optional extra."""
 
+import importlib
 from typing import Any
 
 import torch
@@ -10,7 +11,7 @@ from pyfeat.errors import UserError
 
 def library() -> Any:
     try:
-        import transformers
+        transformers = importlib.import_module("transformers")
     except ImportError:
         raise UserError(
             "systems with a pretrained encoder need the extra `encoders`: pip install transformers"

@@ -33,7 +33,7 @@ def stream_maker(
         from pyfeat.encoders.pooling import Pooling
 
         return Pooling(encoder_folder, device)
-    return {LOGMEL: logmel, SPECTRUM: spectrum}[name]
+    return logmel if name == LOGMEL else spectrum
 
 
 def spectrum(speech: np.ndarray) -> np.ndarray:

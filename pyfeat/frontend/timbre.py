@@ -38,7 +38,9 @@ def why_not_a_voice(
 def _shapes(samples: np.ndarray, starts: np.ndarray, frontend: FrontEnd) -> np.ndarray:
     """Amplitude spectra of length 1, from a few of these places."""
     size = round(WINDOW_SECONDS * frontend.sample_rate)
-    firsts = starts[np.arange(WINDOWS) * len(starts) // WINDOWS] + (frontend.frame_length - size) // 2
+    firsts = (
+        starts[np.arange(WINDOWS) * len(starts) // WINDOWS] + (frontend.frame_length - size) // 2
+    )
     windows = samples.take(firsts[:, None] + np.arange(size), mode="clip")
     tapered = (windows - windows.mean(axis=1, keepdims=True)) * np.hanning(size).astype("f")
     spectra = np.abs(np.fft.rfft(tapered)[:, : int(frontend.high_hz * WINDOW_SECONDS)]) + 1e-9

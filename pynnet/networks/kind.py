@@ -64,7 +64,7 @@ def trained_network(spec: NetworkSpec, targets: Sequence[Trait], arrays: Arrays)
 
 
 def _network(spec: NetworkSpec, targets: Sequence[Trait], scalers: Arrays) -> Network:
-    inputs = {name: len(scalers[f"{name}.mean"]) for name in spec.inputs}
+    inputs: dict[str, int] = {name: len(scalers[f"{name}.mean"]) for name in spec.inputs}
     return Network(spec, inputs, {trait.name: output_width(trait, scalers) for trait in targets})
 
 

@@ -123,6 +123,8 @@ def _epoch(
 ) -> float:
     network.train()
     losses = []
+    # On a GPU, products of 19-bit numbers are several times as fast, and exact enough to learn by.
+    torch.backends.cuda.matmul.allow_tf32 = objective.device != "cpu"
     for batch, rate in zip(feed.shuffled(batch_size, rng), rates, strict=True):
         for group in optimiser.param_groups:
             group["lr"] = rate
@@ -132,6 +134,7 @@ def _epoch(
         (loss / batch_size).backward()  # type: ignore[no-untyped-call]
         optimiser.step()
         losses.append(loss.detach())
+    torch.backends.cuda.matmul.allow_tf32 = False
     return float(torch.stack(losses).sum()) / len(feed)
 
 

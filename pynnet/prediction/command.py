@@ -1,73 +1,66 @@
-"""`voxage predict`: finds the files, and prints rows as a table, CSV or JSON."""
+"""`voxage predict`: from its options to printed rows and an exit status."""
 
-import csv
-import json
-import os
 import sys
-from collections.abc import Iterator, Sequence
+from argparse import Namespace
+from collections.abc import Sequence
 
-from pyfeat.errors import UserError
+from pyfeat.corpus.sheets import column_key
+from pyfeat.errors import WrongCall
 from pyfeat.frontend.streams import ERROR
-from pyfeat.tsv import FORMULA_STARTS, inert
-from pynnet.prediction.predictor import Predictor, Row
-from pynnet.text_tables import aligned, printable
+from pynnet.prediction import formats
+from pynnet.prediction.inputs import Entry, entries_of, kept_name
+from pynnet.prediction.predictor import WINDOW_SECONDS, Predictor
+from pynnet.prediction.rows import Row
+from pynnet.text_tables import printable
 
-# Some of these cannot be decoded; an error row says so, where skipping them would hide it.
-AUDIO_SUFFIXES = (
-    *(".wav", ".flac", ".mp3", ".ogg", ".opus", ".sph", ".aif", ".aiff", ".au", ".caf"),
-    *(".m4a", ".aac", ".wma", ".webm", ".amr"),
-)
+_FORMATS = {
+    "table": formats.as_table,
+    "csv": formats.as_csv,
+    "json": formats.as_json,
+    "textgrid": formats.as_textgrid,
+}
 
 
-def predict(model: str, inputs: Sequence[str], output_format: str) -> int:
-    paths = [path for name in inputs for path in _recordings(name)]
-    predictor = Predictor(model)
+def predict(options: Namespace) -> int:
+    if not options.timeline and (options.format == "textgrid" or options.window is not None):
+        raise WrongCall("--format textgrid and --window go with --timeline")
+    predictor = Predictor(options.model, over=options.over or ())
+    reserved = {*predictor.columns[1:], *["start", "end"] * options.timeline}
+    reserved |= {"files", "errors"} if options.by else set()
+    entries = [each for name in options.inputs for each in entries_of(name, options.by, reserved)]
+    if options.format == "textgrid" and len(entries) > 1:
+        raise WrongCall(f"a TextGrid is for one recording, not {len(entries)}; use --format csv")
     if predictor.manifest.synthetic:
         print("note: this model knows only synthetic voices, not people's", file=sys.stderr)
-    rows = predictor.predict(paths)
-    {"table": _print_table, "csv": _print_csv, "json": _print_json}[output_format](rows)
-    failed = [row for row in rows if row["status"] == ERROR]
+    kept = dict.fromkeys(name for entry in entries for name in entry.cells)
+    if options.by:
+        rows = _pooled(predictor, entries, kept_name(options.by, reserved))
+    elif options.timeline:
+        window = WINDOW_SECONDS if options.window is None else options.window
+        found = ((e, row) for e in entries for row in predictor.timeline(e.path, window=window))
+        rows = [kept | row | entry.cells for entry, row in found]
+    else:
+        answers = predictor.rows(entry.path for entry in entries)
+        rows = [kept | row | entry.cells for entry, row in zip(entries, answers, strict=True)]
+    text = _FORMATS[options.format or ("csv" if options.timeline else "table")](rows)
+    sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+    sys.stdout.flush()
+    failed = [row for row in rows if (row["errors"] if options.by else row["status"] == ERROR)]
     for row in failed:
-        print(printable(f"error: {row['path']}: {row['reason']}"), file=sys.stderr)
+        named = "" if options.by else f"{row['path']}: "
+        print(printable(f"error: {named}{row['reason']}"), file=sys.stderr)
     return 1 if failed else 0
 
 
-def _recordings(name: str) -> list[str]:
-    if not os.path.isdir(name):
-        return [name]
-    if not (found := sorted(_walk(name))):
-        raise UserError(f"{name} holds no audio files")
-    return found
-
-
-def _walk(folder: str) -> Iterator[str]:
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            if name.lower().endswith(AUDIO_SUFFIXES) and not name.startswith("."):
-                yield os.path.join(parent, name)
-
-
-def _print_table(rows: Sequence[Row]) -> None:
-    def text(column: str, cell: str | float | None) -> str:
-        if isinstance(cell, float):
-            return f"{cell:.2f}" if column.startswith("p_") else f"{cell:.1f}"
-        return cell or ""
-
-    columns = [name for name in rows[0] if any(row[name] is not None for row in rows)]
-    print(
-        aligned([columns, *([text(name, row[name]) for name in columns] for row in rows)]), end=""
-    )
-
-
-def _print_csv(rows: Sequence[Row]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(rows[0])
-    for row in rows:
-        path, *rest = row.values()
-        # "./" keeps a spreadsheet from running the name, and it is still the file's path.
-        prefix = "./" if str(path).startswith(FORMULA_STARTS) else ""
-        writer.writerow([f"{prefix}{path}", *map(inert, rest)])
-
-
-def _print_json(rows: Sequence[Row]) -> None:
-    print(json.dumps(rows, indent=2))
+def _pooled(predictor: Predictor, entries: Sequence[Entry], by: str) -> list[Row]:
+    """Besides the column `by`, those stay whose cells are the same within every group."""
+    firsts = {entry.group: entry.cells for entry in reversed(entries)}
+    names = dict.fromkeys(name for entry in entries for name in entry.cells if name != "path")
+    by = next((name for name in names if column_key(name) == column_key(by)), by)
+    same = [k for k in names if all(e.cells.get(k) == firsts[e.group].get(k) for e in entries)]
+    rows = predictor.pool([entry.path for entry in entries], [entry.group for entry in entries])
+    return [
+        {by: None, **{name: firsts[str(group)].get(name) for name in same}, **row}
+        | {by: str(group)}
+        for group, row in rows.items()
+    ]

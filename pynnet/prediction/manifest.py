@@ -7,12 +7,13 @@ from typing import Literal
 from pyfeat.corpus.traits import Trait
 from pyfeat.errors import UserError
 from pyfeat.frontend.settings import FrontEnd
-from pyfeat.schema import Schema, checked
+from pyfeat.schema import Schema, checked, unless_set
+from pynnet.prediction.ages import Spread
 from pynnet.systems.system import FolderName
 
 MANIFEST_FILE = "model.json"
 EXTRACTOR_FILE = "final.ie"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Manifest(Schema):
@@ -24,7 +25,10 @@ class Manifest(Schema):
     traits: list[Trait]
     systems: dict[str, FolderName]  # by trait
     seen: dict[str, list[float]]  # the values that each number took in training
-    margins: dict[str, tuple[float, float]]  # the middle 90% of truth less estimate, on dev
+    scales: dict[str, float] = {}  # noqa: RUF012 (that calibrate each trait's probabilities)
+    age_spread: Spread | None = None
+    speakers_by_year: list[float] = []  # noqa: RUF012 (in training)
+    margins: dict[str, tuple[float, float]] = unless_set({})  # format 1's, in place of the spread
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

@@ -2,26 +2,45 @@
 
 import hashlib
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
-from pyfeat.corpus.sets import describe_sets
+from pyfeat.corpus.traits import AGE
+from pyfeat.encoders.settings import ENCODER_FOLDER
 from pyfeat.files import atomic_write, write_text
-from pyfeat.tsv import read_tsv
+from pyfeat.frontend.speech_streams import ENCODER
+from pynnet.prediction.ages import fit_spread, speakers_by_year
+from pynnet.prediction.card import model_card
 from pynnet.prediction.manifest import EXTRACTOR_FILE, MANIFEST_FILE, Manifest
+from pynnet.prediction.recordings import mark_of, write_marks
 from pynnet.recipe.choices import Choices
-from pynnet.recipe.work import Work
-from pynnet.scoring.summary import SYNTHETIC, result_tables
+from pynnet.recipe.work import POOLED, Work
 from pynnet.systems.graph import with_sources
-from pynnet.systems.specs import BEST
-from pynnet.systems.system import DESCRIPTION_FILE, WEIGHTS_FILE, Description
+from pynnet.systems.specs import BEST, IVECTOR
+from pynnet.systems.system import DESCRIPTION_FILE, WEIGHTS_FILE, Description, System
 
-LIMITS = (
-    "Its answers are estimates from the sound of a voice, and no proof of anyone's age, gender or "
-    "identity. It knows only the ages, languages and microphones of its training corpus; on others "
-    "it can be wrong and still sure of itself."
-)
+
+def packed_streams(work: Work) -> list[str]:
+    specs = (work.settings.system[name] for name in _packed_systems(work))
+    return sorted({stream for spec in specs for stream in spec.streams})
+
+
+def pack_model(work: Work, folder: Path) -> None:
+    """model.json is written last, so a half-made folder is never taken for a model."""
+    digest = hashlib.sha256(repr((work.winners(), work.scales())).encode())
+    for name in _packed_systems(work):
+        System.load(work.system(name)).save(folder / "systems" / name, as_onnx=True)
+        for file in (DESCRIPTION_FILE, WEIGHTS_FILE):
+            digest.update((work.system(name) / file).read_bytes())
+    for target, source in _stream_files(work).items():
+        with source.open("rb") as original, atomic_write(folder / target) as copy:
+            shutil.copyfileobj(original, copy)
+    write_marks(folder, map(mark_of, work.stream("mfcc", *POOLED).values()))
+    manifest = _manifest(work, f"{Choices.read(work.root).title}-{digest.hexdigest()[:8]}")
+    write_text(folder / "README.md", model_card(work, manifest))
+    write_text(folder / MANIFEST_FILE, manifest.model_dump_json(indent=2) + "\n")
 
 
 def _packed_systems(work: Work) -> list[str]:
@@ -30,58 +49,36 @@ def _packed_systems(work: Work) -> list[str]:
     return with_sources(winners, lambda name: Description.read(work.system(name)).sources)
 
 
-def pack_model(work: Work, folder: Path) -> None:
-    """model.json is written last, so a half-made folder is never taken for a model."""
-    winners = work.winners()
-    sources = {Path(work.ubm_file.name): work.ubm_file, Path(EXTRACTOR_FILE): work.extractor_file}
-    for system in _packed_systems(work):
-        for name in (DESCRIPTION_FILE, WEIGHTS_FILE):
-            sources[Path("systems", system, name)] = work.system(system) / name
-    digest = hashlib.sha256(repr(winners).encode())
-    for target, source in sources.items():
-        with source.open("rb") as original, atomic_write(folder / target) as copy:
-            shutil.copyfileobj(original, copy)
-        if target.name != EXTRACTOR_FILE:  # large, and the systems' weights depend on it anyway
-            digest.update(source.read_bytes())
-    choices = Choices.read(work.root)
-    numbers = [work.traits[name] for name in winners if not work.traits[name].classes]
-    truths = {trait.name: work.examples("train").truth(trait) for trait in numbers}
-    on_dev = work.answers(BEST, "dev").estimates
-    misses = {
-        t.name: work.examples("dev", all_utts=True).truth(t) - on_dev[t.name] for t in numbers
+def _stream_files(work: Work) -> Mapping[Path, Path]:
+    streams, files = packed_streams(work), {}
+    if IVECTOR in streams:
+        files = {Path(work.ubm_file.name): work.ubm_file, Path(EXTRACTOR_FILE): work.extractor_file}
+    if ENCODER in streams:
+        files |= {Path(ENCODER_FOLDER, path.name): path for path in work.encoder_folder.iterdir()}
+    return files
+
+
+def _manifest(work: Work, name: str) -> Manifest:
+    winners, train, dev = work.winners(), work.examples("train"), work.examples("dev")
+    traits = [work.traits[name] for name in winners]
+    bounds = {trait.name: train.bounds(trait) for trait in traits if not trait.classes}
+    seen = {
+        name: np.unique(rows[~np.isnan(rows)].round(1)).tolist() for name, rows in bounds.items()
     }
-    manifest = Manifest(
-        name=f"{choices.title}-{digest.hexdigest()[:8]}",
+    spread = None
+    if AGE in winners and (dev := dev.where(~np.isnan(dev.truth(work.traits[AGE])))).utts:
+        on_dev = work.answers(BEST, "dev").rows_of(dev.utts)
+        spread = fit_spread(traits, seen[AGE], on_dev, dev.bounds(work.traits[AGE]))
+    speakers = train.speaker_column().tolist()
+    return Manifest(
+        name=name,
         synthetic=work.settings.synthetic,
         frontend=work.settings.frontend,
         ubm_file="final.ubm" if work.ubm_file.suffix == ".ubm" else "final.dubm",
-        traits=[work.traits[name] for name in winners],
+        traits=traits,
         systems=winners,
-        seen={
-            name: np.unique(truth[~np.isnan(truth)].round(1)).tolist()
-            for name, truth in truths.items()
-        },
-        margins={name: _margins(miss) for name, miss in misses.items() if not np.isnan(miss).all()},
+        seen=seen,
+        scales=work.scales(),
+        age_spread=spread,
+        speakers_by_year=speakers_by_year(speakers, bounds[AGE]) if AGE in bounds else [],
     )
-    write_text(folder / "README.md", _card(work, manifest, choices))
-    write_text(folder / MANIFEST_FILE, manifest.model_dump_json(indent=2) + "\n")
-
-
-def _margins(misses: np.ndarray) -> tuple[float, float]:
-    low, high = np.nanpercentile(misses, [5, 95]).round(2).tolist()
-    return min(low, 0), max(high, 0)
-
-
-def _card(work: Work, manifest: Manifest, choices: Choices) -> str:
-    rows = [row for row in read_tsv(work.results_file) if row["system"] == BEST]
-    ranges = [f"In training, {k} ran from {v[0]:g} to {v[-1]:g}." for k, v in manifest.seen.items()]
-    paragraphs = [
-        f"# voxage model {manifest.name}",
-        "    voxage predict --model THIS_FOLDER FILE...",
-        LIMITS,
-        *[SYNTHETIC] * manifest.synthetic,
-        f"Made by `{choices.command()}`.",
-        " ".join([describe_sets(work.sets), *ranges]),
-        result_tables(rows, ["test"]),
-    ]
-    return "\n\n".join(paragraphs)

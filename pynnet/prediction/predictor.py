@@ -1,119 +1,148 @@
-"""Answers for new recordings, by the same functions as in the recipe."""
+"""The Python class: answers for files or arrays, singly, pooled or over time."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 
-from pyfeat.audio import Clip
-from pyfeat.corpus.traits import AGE, AGE_GROUP, GENDER, MINOR
-from pyfeat.device import Device, batches
-from pyfeat.errors import UserError
-from pyfeat.frontend.streams import OK, Analysis, analyse_clip
-from pyfeat.ivector.extractor import BATCH_UTTERANCES
-from pynnet.prediction.manifest import EXTRACTOR_FILE, Manifest
-from pynnet.prediction.vectors import Ivectors
+from pyfeat.audio import Clip, read_array, read_clip, read_windows
+from pyfeat.device import batches
+from pyfeat.errors import UserError, WrongCall
+from pyfeat.frontend.streams import ERROR, NO_SPEECH, OK
+from pynnet.prediction.model import Heard, Model, Source, stacked_estimates
+from pynnet.prediction.rows import Row, RowMaker
+from pynnet.recipe.locations import SHIPPED_MODEL
 from pynnet.systems.agreement import in_agreement
-from pynnet.systems.answers import answer
-from pynnet.systems.contract import Estimates, Examples
-from pynnet.systems.panel import Panel
+from pynnet.systems.contract import pooled
+from pynnet.systems.system import NUMBER_DECIMALS
 
-Row: TypeAlias = dict[str, str | float | None]
+Recording: TypeAlias = str | os.PathLike[str] | np.ndarray
 
-BATCH_FRAMES = 200_000
-
-_COLUMNS = (
-    "path",
-    "status",
-    "speech_seconds",
-    GENDER,
-    "p_female",
-    AGE,
-    "age_low",
-    "age_high",
-    AGE_GROUP,
-    "p_minor",
-)
-_PROBABILITIES = {GENDER: ("p_female", "f"), MINOR: ("p_minor", "yes")}
+WINDOW_SECONDS = 4.0
+WINDOW_LIMITS = 1, 600
+ROWS_AT_ONCE = 256
 
 
 class Predictor:
-    """A model folder, loaded. `Predictor(folder).predict(paths)` gives one row per path."""
+    """`Predictor().predict(paths)` gives one row per path, from the shipped model or another.
 
-    def __init__(self, model: str | os.PathLike[str], threads: int | None = None) -> None:
-        folder = Path(model)
-        self.manifest = manifest = Manifest.read(folder)
-        self._device = Device(threads=threads)
-        self._ivectors = Ivectors(
-            manifest.frontend, folder / manifest.ubm_file, folder / EXTRACTOR_FILE, self._device
-        )
-        self._panel = Panel(folder / "systems", manifest.systems.values())
-        for trait in manifest.traits:
-            system = self._panel.systems.get(manifest.systems.get(trait.name, ""))
-            if not system or trait not in system.traits:
-                raise UserError(f"{folder} is damaged: none of its systems gives {trait.name}")
-        others = [trait.name for trait in manifest.traits if trait.name not in (*_COLUMNS, MINOR)]
-        self.columns = [*_COLUMNS, *others, "model", "reason"]
+    Each age in `over` adds a column with the probability of being at least that old.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | None = None,
+        threads: int | None = None,
+        over: float | Sequence[float] = (),
+    ) -> None:
+        self._model = Model(SHIPPED_MODEL if model is None else Path(model), threads)
+        self.manifest = self._model.manifest
+        self._maker = RowMaker(self.manifest, np.atleast_1d(over).tolist())
+        self.columns = ["path", *self._maker.columns]
 
     def predict(
-        self, paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+        self, recordings: Recording | Iterable[Recording], rate: int | None = None
     ) -> list[Row]:
-        """A file that cannot be read gets the status `error` and a `reason`; the rest go on."""
-        names = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return list(self.rows(os.fspath(name) for name in names))
+        """Arrays need their `rate`. What cannot be read gets the status `error`; the rest go on."""
+        return list(self.rows(_listed(recordings), rate))
 
-    def rows(self, paths: Iterable[str]) -> Iterator[Row]:
-        def analyse(path: str) -> tuple[str, Analysis]:
-            return path, analyse_clip(Clip(path), self.manifest.frontend)
+    def rows(self, recordings: Iterable[Recording], rate: int | None = None) -> Iterator[Row]:
+        """As `predict`, one row at a time."""
+        for batch in batches(recordings, ROWS_AT_ONCE, lambda _: 1):
+            rows = self._maker.rows(self._hear(batch, rate))
+            yield from ({"path": _path(each), **row} for each, row in zip(batch, rows, strict=True))
 
-        least = BATCH_FRAMES // BATCH_UTTERANCES
-        analysed = self._device.stream(analyse, paths)
-        for batch in batches(
-            analysed, BATCH_FRAMES, lambda item: max(least, item[1].speech_frames)
-        ):
-            estimates = self._estimates([found for _, found in batch if found.status == OK])
-            answers = (
-                dict(zip(estimates, row, strict=True))
-                for row in zip(*estimates.values(), strict=True)
-            )
-            for path, found in batch:
-                seconds = round(found.speech_frames * self.manifest.frontend.shift_ms / 1000, 2)
-                yield {
-                    **dict.fromkeys(self.columns),
-                    "path": path,
-                    "status": found.status,
-                    "model": self.manifest.name,
-                    **(
-                        {"speech_seconds": seconds, **self._cells(next(answers))}
-                        if found.status == OK
-                        else {"reason": found.reason}
-                    ),
-                }
+    def pool(
+        self, recordings: Iterable[Recording], by: Iterable[Hashable], rate: int | None = None
+    ) -> dict[Hashable, Row]:
+        """One row for all recordings with the same key in `by`: the mean of their answers."""
+        keys, listed = list(by), _listed(recordings)
+        if len(keys) != len(listed):
+            raise UserError(f"{len(listed)} recordings need as many keys, not {len(keys)}")
+        groups: dict[Hashable, list[tuple[Recording, Heard]]] = {}
+        for key, recording, heard in zip(keys, listed, self._hear(listed, rate), strict=True):
+            groups.setdefault(key, []).append((recording, heard))
+        rows = self._maker.rows([self._pooled([h for _, h in each]) for each in groups.values()])
+        for row, group in zip(rows, groups.values(), strict=True):
+            failed = [
+                f"{_path(r) or 'an array'}: {h.reason}" for r, h in group if h.status == ERROR
+            ]
+            row["reason"] = "; ".join(failed) or row["reason"]
+        return {
+            key: {"files": len(group), "errors": sum(h.status == ERROR for _, h in group), **row}
+            for (key, group), row in zip(groups.items(), rows, strict=True)
+        }
 
-    def _estimates(self, analyses: Sequence[Analysis]) -> Estimates:
-        utts, streams = list(map(str, range(len(analyses)))), {}
-        for name in self._panel.streams:
-            is_ivector = name == "ivector"
-            rows = (
-                self._ivectors.of(analyses) if is_ivector else [a.streams[name] for a in analyses]
-            )
-            streams[name] = dict(zip(utts, rows, strict=True))
-        by_system = self._panel.predict(Examples(utts, streams))
-        winning = {trait: by_system[name][trait] for trait, name in self.manifest.systems.items()}
-        return in_agreement(winning, self.manifest.traits)
+    def timeline(
+        self, recording: Recording, rate: int | None = None, window: float = WINDOW_SECONDS
+    ) -> list[Row]:
+        """A row per `window` seconds, with `start` and `end`. Memory does not grow with length."""
+        if not WINDOW_LIMITS[0] <= window <= WINDOW_LIMITS[1]:
+            raise WrongCall("a window is from {} to {} seconds".format(*WINDOW_LIMITS))
+        frontend, spans = self.manifest.frontend, []
+        size = round(window * frontend.sample_rate)
 
-    def _cells(self, estimates: dict[str, np.ndarray]) -> Row:
-        cells: Row = {}
-        for trait in self.manifest.traits:
-            estimate = estimates[trait.name]
-            if trait.name != MINOR:
-                cells[trait.name] = answer(trait, estimate)
-            if trait.name in _PROBABILITIES:
-                column, name = _PROBABILITIES[trait.name]
-                cells[column] = round(float(estimate[trait.classes.index(name)]), 4)
-        if AGE in self.manifest.margins:
-            low, high = (estimates[AGE] + self.manifest.margins[AGE]).clip(0).round(2).tolist()
-            cells |= {"age_low": low, "age_high": high}
-        return cells
+        def windows() -> Iterator[np.ndarray]:
+            if isinstance(recording, np.ndarray):
+                whole = self._source(recording, rate)()
+                return iter(np.split(whole, range(size, len(whole), size)))
+            clip = Clip(os.fspath(recording))
+            return read_windows(clip, frontend.sample_rate, frontend.high_hz, size)
+
+        def sources() -> Iterator[Source]:
+            end = 0
+            try:
+                for samples in windows():
+                    spans.append((end, end := end + len(samples)))
+                    yield partial(np.asarray, samples)
+            except UserError as error:  # what was read before it keeps its answers
+                spans.append((end, end))
+                yield partial(_fail, error)
+
+        if isinstance(recording, np.ndarray):
+            _require_rate(rate)
+        rows = self._maker.rows(list(self._model.hear(sources())))
+        seconds = (np.array(spans) / frontend.sample_rate).round(3).tolist()
+        return [
+            {"path": _path(recording), "start": start, "end": end, **row}
+            for (start, end), row in zip(seconds, rows, strict=True)
+        ]
+
+    def _hear(self, recordings: Sequence[Recording], rate: int | None) -> list[Heard]:
+        return list(self._model.hear([self._source(each, rate) for each in recordings]))
+
+    def _source(self, recording: Recording, rate: int | None) -> Source:
+        wanted = self.manifest.frontend.sample_rate, self.manifest.frontend.high_hz
+        if isinstance(recording, np.ndarray):
+            return partial(read_array, recording, _require_rate(rate), *wanted)
+        return partial(read_clip, Clip(os.fspath(recording)), *wanted)
+
+    def _pooled(self, heard: Sequence[Heard]) -> Heard:
+        if not (estimates := stacked_estimates(heard)):
+            all_failed = all(each.status == ERROR for each in heard)
+            return Heard(ERROR if all_failed else NO_SPEECH, heard[0].reason)
+        means = {name: pooled(rows, np.zeros(len(rows), int)) for name, rows in estimates.items()}
+        means = {name: v.round(NUMBER_DECIMALS) if v.ndim == 1 else v for name, v in means.items()}
+        seconds = round(sum(each.speech_seconds for each in heard), 2)
+        return Heard(OK, "", seconds, in_agreement(means, self.manifest.traits))
+
+
+def _listed(recordings: Recording | Iterable[Recording]) -> list[Recording]:
+    return [recordings] if isinstance(recordings, str | os.PathLike | np.ndarray) else [*recordings]
+
+
+def _path(recording: Recording) -> str | None:
+    return None if isinstance(recording, np.ndarray) else os.fspath(recording)
+
+
+def _require_rate(rate: int | None) -> int:
+    if not rate:
+        raise UserError("an array needs its samples per second, as in rate=16000")
+    return rate
+
+
+def _fail(error: UserError) -> np.ndarray:
+    raise error

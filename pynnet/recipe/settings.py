@@ -92,6 +92,7 @@ class Settings(Seeds):
     needs: dict[str, Needs]
     folds: Annotated[int, Field(ge=0, le=MAX_FOLDS), AfterValidator(_fold_count)]
     report: Report
+    card: str = ""
     device: str = Field(pattern=r"^(cpu|cuda(:\d+)?)$")
     seed: int = Field(ge=0)
 
