@@ -5,7 +5,7 @@ from job import Context, run_job
 from pyfeat.corpus.traits import Labels, merged_labels
 from pyfeat.errors import UserError
 from pynnet.report.evidence import Evidence
-from pynnet.report.page import write_report
+from pynnet.report.page import write_run_report
 
 STEP = {
     "version": 1,
@@ -17,7 +17,7 @@ STEP = {
 
 def main(context: Context) -> None:
     work = context.work
-    write_report(Evidence(work, columns(context)), work.exp / "report.html", work.exp / "report")
+    write_run_report(work, Evidence.of(work, columns(context)))
 
 
 def columns(context: Context) -> Labels:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Mapping
 
 from importing import import_corpus
@@ -62,7 +61,7 @@ def report_labels(name: str, data: DataDir, traits: Mapping[str, Trait]) -> None
                 else f"no {trait.name}"
             )
             note(f"{name}: speakers {some(without)} are left out of {trait.name} only ({why})")
-        counts = Counter(label for _, label in {(data.speakers[utt], own[utt]) for utt in own})
+        counts = data.speakers_by_label(own)
         if trait.classes:
             log.info(
                 "%s, speakers by %s: %s", name, trait.name, {k: counts[k] for k in trait.classes}

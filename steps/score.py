@@ -2,11 +2,10 @@
 
 from job import Context, run_job
 from pyfeat.corpus.sets import describe_sets
-from pyfeat.files import write_text
-from pyfeat.tsv import read_tsv, write_tsv
+from pyfeat.tsv import write_tsv
 from pynnet.recipe.choices import Choices
 from pynnet.scoring.results import COLUMNS, score_rows
-from pynnet.scoring.summary import results_page, terminal_summary
+from pynnet.scoring.summary import write_summaries
 from pynnet.systems.specs import BEST
 
 STEP = {
@@ -27,12 +26,10 @@ def main(context: Context) -> None:
         for row in score_rows(work.answers(system, part), labels[part], work.traits)
     ]
     write_tsv(work.results_file, COLUMNS, scores)
-    rows, choices = read_tsv(work.results_file), Choices.read(work.root)
+    choices = Choices.read(work.root)
     winners = ", ".join(f"{trait} from {system}" for trait, system in work.winners().items())
     about = f"{describe_sets(work.sets)} `best` takes {winners}."
-    page = results_page(rows, f"Results on {choices.title}", choices.command(), about, synthetic)
-    write_text(work.exp / "RESULTS.md", page)
-    write_text(work.exp / "summary.txt", terminal_summary(rows, synthetic))
+    write_summaries(work.exp, choices.title, choices.command(), about, synthetic)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Kaldi data directories: wav.scp, utt2spk, optional segments, and a table per trait."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,9 @@ class DataDir:
 
     def files(self) -> list[str]:
         return [file for source in self.recordings.values() for file in files_of(source)]
+
+    def speakers_by_label(self, labels: Mapping[str, Label]) -> Counter[Label]:
+        return Counter(label for _, label in {(self.speakers[u], k) for u, k in labels.items()})
 
     def of_speakers(self, speakers: Collection[str]) -> "DataDir":
         return self.of_utterances({u for u, name in self.speakers.items() if name in speakers})

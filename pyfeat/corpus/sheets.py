@@ -87,7 +87,11 @@ def _lines(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]
     for is_plain in (False, True)[: 1 + (separator == "\t")]:
         file = io.StringIO(text, newline="")
         reader = csv.reader(
-            file, delimiter=separator, quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL, strict=True, skipinitialspace=True
+            file,
+            delimiter=separator,
+            quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
+            strict=True,
+            skipinitialspace=True,
         )
         try:
             lines = [(reader.line_num, cells) for cells in reader]

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyfeat.corpus.traits import AGE, AGE_GROUP, Label
 from pynnet.report.blocks import Section, Table
-from pynnet.report.evidence import COMPARED, Evidence, by_gender, label_column
+from pynnet.report.evidence import Evidence, by_gender, label_column
 from pynnet.report.mistakes import errors_by_age
 from pynnet.scoring.comparison import comparison_header
 
@@ -18,7 +18,7 @@ NO_VALUE, OTHERS = "(none)", "(all others)"
 
 
 def by_age_and_gender(evidence: Evidence) -> Section:
-    test, group = evidence.test, evidence.work.traits.get(AGE_GROUP)
+    test, group = evidence.test, evidence.described.get(AGE_GROUP)
     groups = label_column(test, AGE_GROUP)
     parts = [
         (f"{name} {gender}".strip(), inside)
@@ -32,7 +32,7 @@ def by_age_and_gender(evidence: Evidence) -> Section:
 
 def by_columns(evidence: Evidence) -> Iterator[Section]:
     for name, labels in evidence.columns.items():
-        is_text = name == "speaker" or (name in evidence.work.traits and name != AGE)
+        is_text = name == "speaker" or (name in evidence.described and name != AGE)
         parts = list(_parts(labels, evidence.test.utts, is_text))
         tables = _tables(evidence, f"column_{name}", name, parts, folded=False)
         yield Section(f"By {name}", "On test, with 95% intervals over speakers.", tables=tables)
@@ -42,7 +42,7 @@ def _tables(
     evidence: Evidence, name: str, heading: str, parts: list[tuple[str, np.ndarray]], folded: bool
 ) -> list[Table]:
     """One per trait. UAR is left out, as a part often holds one class only."""
-    header = [heading, *comparison_header(*COMPARED)[1:]]
+    header = [heading, *comparison_header(*evidence.estimates)[1:]]
     rows: dict[tuple[str, str], list[list[str]]] = {}
     for label, inside in parts:
         for each in evidence.pair.compare(inside):

@@ -1,7 +1,5 @@
 """The report's sections on the corpus: its make-up, and its speakers' pitch."""
 
-from collections import Counter
-
 import numpy as np
 
 from pyfeat.corpus.datadir import joined
@@ -11,12 +9,12 @@ from pyfeat.corpus.traits import with_derived
 from pyfeat.frontend.streams import OK
 from pynnet.recipe.work import Work
 from pynnet.report.blocks import Chart, Section, Table
-from pynnet.report.evidence import Evidence, ages, by_gender, means_by, visits
+from pynnet.report.evidence import ages, by_gender, means_by, visits
 from pynnet.systems.contract import Examples
 
 
-def pitch(evidence: Evidence) -> Section:
-    everyone, found = _everyone(evidence.work), read_table(evidence.work.pitch_file, float)
+def pitch(work: Work) -> Section:
+    everyone, found = _everyone(work), read_table(work.pitch_file, float)
     hertz, years = np.array([found.get(utt, np.nan) for utt in everyone.utts]), ages(everyone)
     chart, keys = Chart("pitch", "Pitch by age", "age", "pitch, Hz"), visits(everyone)
     for gender, colour, inside in by_gender(everyone, ~np.isnan(hertz + years)):
@@ -32,13 +30,12 @@ def pitch(evidence: Evidence) -> Section:
     return Section("Pitch by age and gender", note, [chart] if found else [])
 
 
-def make_up(evidence: Evidence) -> Section:
-    work = evidence.work
+def make_up(work: Work) -> Section:
     columns = [_facts(work, name) for name in SETS]
     rows = [[fact, *(column[fact] for column in columns)] for fact in columns[0]]
     note = f"No speaker is in two sets. {_use_of_sets(work)}"
     table = Table("corpus", "Sets", [["", *SETS], *rows])
-    return Section("The corpus", note, _speakers_by_age(_everyone(work)), [table])
+    return Section("The corpus", note, speakers_by_age(_everyone(work)), [table])
 
 
 def _use_of_sets(work: Work) -> str:
@@ -58,12 +55,12 @@ def _facts(work: Work, name: str) -> dict[str, str]:
         "hours of speech": f"{frames * work.settings.frontend.shift_ms / 3.6e6:.2f}",
     }
     for trait, labels in with_derived(data.labels, work.traits).items():
-        counts = Counter(label for _, label in {(data.speakers[u], k) for u, k in labels.items()})
+        counts = data.speakers_by_label(labels)
         facts |= {f"speakers: {trait} {k}": str(counts[k]) for k in work.traits[trait].classes}
     return facts
 
 
-def _speakers_by_age(everyone: Examples) -> list[Chart]:
+def speakers_by_age(everyone: Examples) -> list[Chart]:
     keys = visits(everyone)
     parts = list(by_gender(everyone, known := ~np.isnan(keys[:, 1])))
     if not parts:

@@ -1,6 +1,6 @@
-"""What the report's sections read from a work folder."""
+"""What the report's sections read: the test speakers, and two sets of answers for them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,31 +13,32 @@ from pynnet.scoring.metrics import metrics
 from pynnet.systems.contract import Estimates, Examples
 from pynnet.systems.specs import BASELINE, BEST
 
-COMPARED = (BEST, BASELINE)
 _GENDER_COLOURS = {"f": "#d55e00", "m": "#0072b2", "": "#6b7280"}
 
 
 @dataclass(frozen=True)
 class Evidence:
-    work: Work
+    test: Examples
+    estimates: Mapping[str, Estimates]  # of `best`, then of what it is compared with
+    described: Mapping[str, Trait]
     columns: Labels  # to break the scores down by
 
-    @cached_property
-    def test(self) -> Examples:
-        return self.work.examples("test", all_utts=True)
-
-    @cached_property
-    def estimates(self) -> dict[str, Estimates]:
-        return {name: self.work.answers(name, "test").rows_of(self.test.utts) for name in COMPARED}
+    @classmethod
+    def of(cls, work: Work, columns: Labels) -> "Evidence":
+        test = work.examples("test", all_utts=True)
+        estimates = {k: work.answers(k, "test").rows_of(test.utts) for k in (BEST, BASELINE)}
+        return cls(test, estimates, work.traits, columns)
 
     @cached_property
     def pair(self) -> Pair:
-        return Pair(self.estimates[BEST], self.estimates[BASELINE], self.test, self.work.traits)
+        first, second = self.estimates.values()
+        return Pair(first, second, self.test, self.described)
 
     @cached_property
     def traits(self) -> list[Trait]:
-        """Those that the baseline gives, and that test has labels for."""
-        given = (t for t in self.work.traits.values() if t.name in self.estimates[BASELINE])
+        """Those that both give, and that test has labels for."""
+        both = self.estimates.values()
+        given = (t for t in self.described.values() if all(t.name in each for each in both))
         return [trait for trait in given if not np.isnan(self.test.truth(trait)).all()]
 
     def errors(self, system: str, trait: Trait) -> np.ndarray:

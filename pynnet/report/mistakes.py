@@ -5,7 +5,7 @@ import numpy as np
 from pyfeat.corpus.traits import AGE, Trait, label_text
 from pyfeat.errors import some
 from pynnet.report.blocks import Chart, Section, Table
-from pynnet.report.evidence import COMPARED, Evidence, ages, by_gender, means_by, visits
+from pynnet.report.evidence import Evidence, ages, by_gender, means_by, visits
 from pynnet.scoring.metrics import confusion
 from pynnet.scoring.summary import score_text
 from pynnet.systems.contract import Examples
@@ -18,7 +18,7 @@ WORST_SPEAKERS = 10
 def confusions(evidence: Evidence) -> Section:
     tables = []
     for trait in (trait for trait in evidence.traits if 0 < len(trait.classes) <= MAX_CLASSES):
-        for system in COMPARED:
+        for system in evidence.estimates:
             estimates = evidence.estimates[system][trait.name]
             counts = confusion(trait, estimates, evidence.test.truth(trait))
             columns = [*trait.classes, *["no answer"] * bool(counts[:, -1].any())]
@@ -34,7 +34,7 @@ def confusions(evidence: Evidence) -> Section:
 def errors_by_age(evidence: Evidence) -> list[Chart]:
     years, charts = np.floor(ages(evidence.test)), []
     for trait in evidence.traits:
-        errors = {system: evidence.errors(system, trait) for system in COMPARED}
+        errors = {system: evidence.errors(system, trait) for system in evidence.estimates}
         if not (known := ~np.isnan(years + errors[BEST])).any():
             continue
         unit = "accuracy, %" if trait.classes else "mean absolute error"
@@ -60,7 +60,7 @@ def errors_by_age(evidence: Evidence) -> list[Chart]:
 def predicted_ages(evidence: Evidence) -> Section:
     test, charts = evidence.test, []
     truth, keys = ages(test), visits(test)
-    for system in COMPARED if AGE in evidence.estimates[BEST] else []:
+    for system in evidence.estimates if AGE in evidence.estimates[BEST] else []:
         answers = evidence.estimates[system][AGE]
         if not (known := ~np.isnan(truth + answers)).any():
             continue

@@ -3,16 +3,30 @@
 import numpy as np
 
 from pyfeat.tsv import read_tsv
+from pynnet.recipe.work import Work
 from pynnet.report.blocks import Section, Table
-from pynnet.report.evidence import Evidence
-from pynnet.scoring.summary import LEGEND, SHOWN_METRICS, by_system, score_table, score_text
+from pynnet.scoring.summary import (
+    LEGEND,
+    ON_CHOICES,
+    SHOWN_METRICS,
+    Rows,
+    by_system,
+    score_table,
+    score_text,
+)
 from pynnet.systems.specs import FusionSpec
 from pynnet.systems.system import WEIGHTS_FILE, Description
 
 
-def all_systems(evidence: Evidence) -> Section:
-    work = evidence.work
-    rows = read_tsv(work.results_file)
+def all_systems(work: Work) -> Section:
+    section = of_results(read_tsv(work.results_file), "All systems")
+    note = f"{section.note} {ON_CHOICES}".replace("`", "")
+    if special := [name for name in work.trained_systems() if work.settings.system[name].speakers]:
+        note += f" Meant for some speakers only, but scored on all: {', '.join(special)}."
+    return Section(section.title, note, tables=[*section.tables, *_members(work)])
+
+
+def of_results(rows: Rows, title: str) -> Section:
     parts = dict.fromkeys((row["set"], row["subset"]) for row in rows)
     tables = [
         Table(
@@ -24,14 +38,11 @@ def all_systems(evidence: Evidence) -> Section:
         for part, subset in sorted(parts, key=lambda key: key[0] != "test")
         if part == "test" or subset == "all"
     ]
-    note = LEGEND.replace("`", "")
-    if special := [name for name in work.trained_systems() if work.settings.system[name].speakers]:
-        note += f" Meant for some speakers only, but scored on all: {', '.join(special)}."
-    return Section("All systems", note, tables=[*tables, *_members(evidence)])
+    return Section(title, LEGEND, tables=tables)
 
 
-def _members(evidence: Evidence) -> list[Table]:
-    work, rows = evidence.work, []
+def _members(work: Work) -> list[Table]:
+    rows = []
     for name in work.trained_systems():
         description = Description.read(work.system(name))
         if isinstance(spec := description.spec, FusionSpec):
@@ -46,8 +57,8 @@ def _members(evidence: Evidence) -> list[Table]:
     )
 
 
-def seeds(evidence: Evidence) -> Section:
-    work, cells = evidence.work, {}
+def seeds(work: Work) -> Section:
+    cells = {}
     for row in read_tsv(work.seeds_file) if work.settings.seeds > 1 else []:
         if row["set"] == "test" and row["metric"] in SHOWN_METRICS:
             mean, deviation = (

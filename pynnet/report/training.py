@@ -5,16 +5,15 @@ from itertools import groupby
 from matplotlib.ticker import MaxNLocator
 
 from pyfeat.tsv import read_tsv
+from pynnet.recipe.work import Work
 from pynnet.report.blocks import Chart, Section, Table
-from pynnet.report.evidence import Evidence
 from pynnet.systems.system import Description
 
-STAGES = ("data", "features", "UBM", "extractor", "i-vectors", "baseline", "networks", "ensembles")
+STAGES = ("data", "features", "UBM", "extractor", "vectors", "classical", "networks", "ensembles")
 _CURVES = {"loss": ("train", "#6b7280"), "dev_loss": ("dev", "#009e73")}
 
 
-def learning_curves(evidence: Evidence) -> Section:
-    work = evidence.work
+def learning_curves(work: Work) -> Section:
     judged = work.folds or [work]
     charts = []
     for name in work.trained_systems():
@@ -37,8 +36,8 @@ def learning_curves(evidence: Evidence) -> Section:
     return Section("Learning curves", note, charts)
 
 
-def times(evidence: Evidence) -> Section:
-    steps = read_tsv(evidence.work.exp / "timings.tsv")
+def times(work: Work) -> Section:
+    steps = read_tsv(work.exp / "timings.tsv")
     steps = [row for row in steps if int(row["stage"]) < len(STAGES)]
     rows = [["stage", "steps", "seconds", "peak MB"]]
     for stage, group in groupby(steps, lambda row: int(row["stage"])):

@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
+from pathlib import Path
 from typing import TypeAlias
 
+from pyfeat.files import write_text
+from pyfeat.tsv import read_tsv
 from pynnet.scoring.bootstrap import Interval
 from pynnet.text_tables import aligned, markdown
 
@@ -16,9 +19,18 @@ SYNTHETIC = (
 LEGEND = (
     "Accuracy and UAR (unweighted average recall) are in percent, MAE (mean absolute error) in the "
     "trait's own unit, with 95% intervals over speakers. An utterance without an answer counts as "
-    "wrong. Epochs and `best` are chosen on dev, so dev figures are hopeful. "
-    "Nothing is chosen on test."
+    "wrong."
 )
+ON_CHOICES = (
+    "Epochs and `best` are chosen on dev, so dev figures are hopeful. Nothing is chosen on test."
+)
+
+
+def write_summaries(exp: Path, title: str, command: str, about: str, synthetic: bool) -> None:
+    rows = read_tsv(exp / "results.tsv")
+    page = results_page(rows, f"Results on {title}", command, about, synthetic)
+    write_text(exp / "RESULTS.md", page)
+    write_text(exp / "summary.txt", terminal_summary(rows, synthetic))
 
 
 def terminal_summary(rows: Rows, synthetic: bool) -> str:
@@ -38,7 +50,8 @@ def results_page(rows: Rows, title: str, command: str, about: str, synthetic: bo
 
 
 def result_tables(rows: Rows, sets: Sequence[str]) -> str:
-    parts = [f"{LEGEND}\n"]
+    has_dev = any(row["set"] == "dev" for row in rows)
+    parts = [f"{LEGEND} {ON_CHOICES}\n" if has_dev else f"{LEGEND}\n"]
     for name in sets:
         found = dict.fromkeys(row["subset"] for row in rows if row["set"] == name)
         for subset in found if name == "test" else list(found)[:1]:

@@ -1,0 +1,71 @@
+"""Usage: evaluate.py MODEL CORPUS WORK. What `voxage evaluate` hands over to."""
+
+import logging
+import signal
+import sys
+from pathlib import Path
+
+from pyfeat.corpus import commonvoice
+from pyfeat.corpus.datadir import DataDir, joined, read_corpus
+from pyfeat.corpus.sets import SETS
+from pyfeat.errors import UserError, WrongCall, describe_error, some
+from pyfeat.files import write_text
+from pyfeat.progress import note
+from pynnet.prediction.evaluation import Evaluation
+from pynnet.prediction.model import Model
+from pynnet.text_tables import printable
+from runner.lock import lock_work
+from runner.run import Refusal, remove
+
+MARK = ".evaluation"
+OUTPUTS = ("results.tsv", "RESULTS.md", "summary.txt", "report.html", "report", "shared.scp")
+
+
+def whole_corpus(root: Path, traits: list[str]) -> DataDir:
+    if (root / commonvoice.TABLE).exists():
+        return commonvoice.read_language(root)
+    if (root / "wav.scp").exists():
+        return read_corpus(root, {"test": root}, traits).sets["test"]
+    if not (folders := {name: root / name for name in SETS if (root / name).is_dir()}):
+        raise WrongCall(f"{root} is no Kaldi data directory (no wav.scp), and holds no test/")
+    sets = list(read_corpus(root, folders, traits).sets.values())
+    whole = joined(sets)
+    if any(whole.clip(utt) != data.clip(utt) for data in sets for utt in data.speakers):
+        raise UserError(f"the sets of {root} give one id to different audio; name one of them")
+    if len(folders) > 1:
+        note(f"{' and '.join(folders)} are scored together; for one, name it, as {root / 'test'}")
+    return whole
+
+
+def evaluate(folder: Path, corpus: Path, work: Path) -> int:
+    exp = work / "exp"
+    if exp.exists() and any(exp.iterdir()) and not (exp / MARK).exists():
+        raise WrongCall(f"{exp} holds other work, which would be overwritten; use another --work")
+    model = Model(folder)
+    data = whole_corpus(corpus, [t.source or t.name for t in model.manifest.traits])
+    write_text(exp / MARK, "")
+    lock_work(work)
+    evaluation = Evaluation(model, folder, data)
+    for name in OUTPUTS:
+        remove(exp / name)
+    evaluation.write(exp, corpus.resolve().name)
+    print((exp / "summary.txt").read_text(encoding="utf-8"))
+    print(f"All scores: {exp / 'results.tsv'}\nThe report: {exp / 'report.html'}")
+    if evaluation.warning:
+        print(printable(f"warning: {evaluation.warning}"), file=sys.stderr)
+    if failed := evaluation.unreadable():
+        raise UserError(f"{some(failed)} cannot be read, and count as wrong; see {exp}/utt2status")
+    return 0
+
+
+if __name__ == "__main__":
+    logging.basicConfig(format="%(message)s")
+    try:
+        sys.exit(evaluate(*(Path(word).expanduser() for word in sys.argv[1:])))
+    except (UserError, OSError) as error:
+        print(f"error: {describe_error(error)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, WrongCall) else 1)
+    except Refusal as refusal:
+        sys.exit(f"error: {refusal}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
