@@ -114,3 +114,20 @@ class Recipe:
         rows = read_tsv(self.exp / "results.tsv")
         (row,) = (row for row in rows if list(row.values())[:5] == wanted)
         return float(row["value"])
+
+
+def random_encoder(folder, family):
+    """A small untrained model, saved as the hub would give it."""
+    import transformers
+
+    transformers.set_seed(0)
+    if family == "whisper":
+        sizes = {f"{side}_attention_heads": 1 for side in ("encoder", "decoder")}
+        sizes |= {"d_model": 64, "encoder_ffn_dim": 256, "encoder_layers": 3, "decoder_layers": 0}
+        transformers.WhisperModel(transformers.WhisperConfig(**sizes)).save_pretrained(folder)
+    else:
+        sizes = {"hidden_size": 32, "num_attention_heads": 2, "intermediate_size": 64}
+        config = transformers.Wav2Vec2Config(num_hidden_layers=3, conv_dim=[16] * 7, **sizes)
+        transformers.Wav2Vec2Model(config).save_pretrained(folder)
+        transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
+    return folder

@@ -3,7 +3,7 @@ kind: network
 groups: [modern]
 inputs: [logmel]
 targets: all
-copies: 4
+copies: 2
 branches:
   logmel:
     - {whisper: 2, width: 384, stride: 4, pretrained: openai/whisper-tiny}
@@ -16,7 +16,8 @@ training:
   learning_rate: 0.0002
   cosine: true
   batch_size: 32
-  epochs: 10
-  patience: 10
+  epochs: 8
+  patience: 8
   smoothing: 0.05
   ordinal: true
+  half: true

@@ -2,8 +2,9 @@
 importer: shipped
 systems: [student]
 candidates: [student]
-split: {dev: 0.25}
-ubm: {gaussians: 256}
+folds: 2
+ubm: {gaussians: 64}
+ivector: {dim: 200}
 card: |
   ## Data and licences
 

@@ -91,9 +91,9 @@ class Pool(nn.Module):
 
     def forward(self, values: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         inside = torch.arange(values.shape[1], device=values.device) < lengths[:, None]
-        weights = (inside.float() / lengths[:, None])[:, None]
-        means = weights @ values
-        deviations = (weights @ (values - means).square() + 1e-5).sqrt()
+        weights = (inside.float() / lengths[:, None])[:, :, None]
+        means = (weights * values.float()).sum(dim=1, keepdim=True)
+        deviations = ((weights * (values - means).square()).sum(dim=1, keepdim=True) + 1e-5).sqrt()
         return torch.cat([means, deviations], dim=2)[:, 0], lengths
 
 

@@ -49,7 +49,7 @@ def train(
     while len(history) < min(plan.epochs, _best_epoch(history, plan) + plan.patience):
         rng = _seed(seed, len(history) + 1)
         rates = _learning_rate(history, plan) * _shares_of_rate(len(history), len(feed), plan)
-        loss = _epoch(network, optimiser, feed, objective, plan.batch_size, rng, rates.tolist())
+        loss = _epoch(network, optimiser, feed, objective, plan, rng, rates.tolist())
         if not math.isfinite(loss):
             raise UserError("the loss is no longer finite; lower this system's learning_rate")
         if plan.averaging:
@@ -117,25 +117,33 @@ def _epoch(
     optimiser: torch.optim.Optimizer,
     feed: Feed,
     objective: Objective,
-    batch_size: int,
+    plan: Training,
     rng: np.random.Generator,
     rates: Sequence[float],
 ) -> float:
     network.train()
     losses = []
-    # On a GPU, products of 19-bit numbers are several times as fast, and exact enough to learn by.
-    torch.backends.cuda.matmul.allow_tf32 = objective.device != "cpu"
-    for batch, rate in zip(feed.shuffled(batch_size, rng), rates, strict=True):
+    device = torch.device(objective.device).type
+    in_16_bits = plan.half and _has_bfloat16(device)
+    for batch, rate in zip(feed.shuffled(plan.batch_size, rng), rates, strict=True):
         for group in optimiser.param_groups:
             group["lr"] = rate
-        loss = objective.loss(network(batch), batch.rows)
+        with torch.autocast(device, torch.bfloat16, enabled=in_16_bits):
+            outputs = network(batch)
+        loss = objective.loss([output.float() for output in outputs], batch.rows)
         optimiser.zero_grad()
         # A short last batch gets a short step.
-        (loss / batch_size).backward()  # type: ignore[no-untyped-call]
+        (loss / plan.batch_size).backward()  # type: ignore[no-untyped-call]
         optimiser.step()
         losses.append(loss.detach())
-    torch.backends.cuda.matmul.allow_tf32 = False
     return float(torch.stack(losses).sum()) / len(feed)
+
+
+def _has_bfloat16(device: str) -> bool:
+    """Where it is not in the hardware, it is slower than 32 bits."""
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 @torch.no_grad()

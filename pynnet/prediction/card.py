@@ -43,7 +43,7 @@ def model_card(work: Work, manifest: Manifest) -> str:
         coverage_text(manifest, work.answers(BEST, "test").rows_of(test.utts), test),
         _by_age_and_gender(work),
     ]
-    return "\n\n".join(filter(None, map(str.strip, paragraphs))) + "\n"
+    return "\n\n".join(filter(None, map(str.rstrip, paragraphs))) + "\n"
 
 
 def _ages_heard(manifest: Manifest) -> str:

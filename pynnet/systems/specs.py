@@ -103,7 +103,7 @@ class Training(Schema):
     teacher_share: float = Field(default=1, gt=0, le=1)
     ordinal: bool = unless_set(False)  # learn a number as the chance of lying above each level
     cosine: bool = unless_set(False)  # the rate rises for an epoch, then falls to 0 at the last
-    half: bool = unless_set(False)  # round the weights to 16 bits, which halves a packed network
+    half: bool = unless_set(False)  # learn in 16 bits where that is faster, and store weights so
 
 
 class NetworkSpec(_OnCopies):

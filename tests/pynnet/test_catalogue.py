@@ -38,7 +38,7 @@ def test_each_seed_has_its_own_teachers_and_members():
     [
         ("ivector_dnn_group", "training.teacher", "crnn_distilled", "in a circle"),
         ("crnn_distilled", "training.teacher", "nobody", "unknown system nobody"),
-        ("crnn_gender", "branches.mfcc", "[{bilstm: 8}]", "needs an attention layer"),
+        ("crnn_gender", "branches.mfcc", "[{bilstm: 8}]", "needs an attention or pool layer"),
         ("crnn_gender", "branches.mfcc", "[{lstm: 8}]", "one of the keys dense, conv"),
         ("joint_dnn_gender", "branches.ivector", "[{bilstm: 8}]", "only dense layers"),
         ("ensemble_group", "rule", "hard_gate", "need a gate"),

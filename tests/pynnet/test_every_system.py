@@ -1,4 +1,4 @@
-"""One test for every file in conf/systems/, with its own layers."""
+"""One test for every file in conf/systems/, with its own layers but no download."""
 
 import shutil
 from dataclasses import replace
@@ -11,9 +11,14 @@ from pynnet.recipe.locations import CONF
 from pynnet.recipe.settings import resolve_settings
 from pynnet.scoring.metrics import selection_error
 from pynnet.systems.panel import Panel
+from pynnet.systems.system import System
 from tests.pynnet.toys import examples, fit
 
-SPECS = resolve_settings(None, None, {"systems": "all"}).system
+UNTRAINED = {
+    "system.whisper_tuned.branches.logmel": "[{whisper: 1, width: 32}, {pool: statistics}]",
+    "system.whisper_tuned.training.learning_rate": "0.005",
+}
+SPECS = resolve_settings(None, None, {"systems": "all", **UNTRAINED}).system
 SHORT = {"epochs": 5, "batch_size": 8, "plateau": None, "averaging": 0.3}
 
 
@@ -57,3 +62,17 @@ def test_it_learns_saves_loads_and_ignores_its_batch(name, fitted):
         np.testing.assert_allclose(alone[trait.name][0], rows[-1], atol=0.011)
         if trait.classes:
             np.testing.assert_allclose(rows.sum(axis=1), 1, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "name", ["ivector_dnn_gender_age", "bilstm_gender_age", "joint_linear_group", "whisper_tuned"]
+)
+def test_its_onnx_graph_gives_the_same_answers(name, fitted, tmp_path):
+    answers_of, folder, test = fitted
+    expected = answers_of(name)[2]
+    System.load(folder / name).save(tmp_path, as_onnx=True)
+    assert (tmp_path / "network.onnx").exists()
+    exported = System.load(tmp_path)
+    for count in (1, len(test.utts)):
+        for trait, rows in exported.predict(replace(test, utts=test.utts[:count])).items():
+            np.testing.assert_allclose(rows, expected[trait][:count], atol=0.011)

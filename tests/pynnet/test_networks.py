@@ -38,7 +38,8 @@ FOR_MALES = ["ivector_dnn_age", "crnn_distilled", "crnn_half_distilled", "joint_
 
 def network_of(name):
     spec = spec_of(name)
-    return Network(spec, {"ivector": 600, "mfcc": 20}, [THESIS[target] for target in spec.targets])
+    outputs = {target: len(THESIS[target].classes) or 1 for target in spec.targets}
+    return Network(spec, {"ivector": 600, "mfcc": 20}, outputs)
 
 
 def notation(layer):
@@ -122,7 +123,7 @@ def test_sequences_are_cut_to_the_80th_percentile_and_short_ones_are_filled():
     lengths = np.concatenate([batch.lengths for batch in batches])
     assert sorted(rows) == list(range(len(spoken)))
     np.testing.assert_array_equal(lengths, spoken[rows].clip(163, round(np.percentile(spoken, 80))))
-    padded = sum(batch.values["mfcc"][..., 0].numel() for batch in batches)
+    padded = sum(batch.values["mfcc"][..., 0].size for batch in batches)
     assert padded < 1.1 * lengths.sum()
 
 

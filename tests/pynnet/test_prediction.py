@@ -9,9 +9,7 @@ import soundfile
 from pyfeat.errors import UserError
 from pyfeat.tsv import read_tsv
 from pynnet import Predictor
-from pynnet.recipe.work import Work
-from pynnet.systems.agreement import in_agreement
-from tests.helpers import voxage
+from tests.helpers import ROOT, voice, voxage
 
 COLUMNS = (
     "path status speech_seconds gender p_female age age_low age_high age_group p_minor model reason"
@@ -23,24 +21,6 @@ def model(finished, tmp_path):
     return shutil.copytree(finished.exp / "model", tmp_path / "my model")
 
 
-@pytest.mark.parametrize("system", ["baseline", "ivector_dnn_age"])
-def test_predict_equals_the_recipes_own_answers(finished, model, corpus, system):
-    shutil.copytree(
-        finished.exp / "systems" / system, model / "systems" / system, dirs_exist_ok=True
-    )
-    manifest = json.loads((model / "model.json").read_text())
-    manifest["systems"] |= dict.fromkeys(["age", "age_group", "minor"], system)
-    (model / "model.json").write_text(json.dumps(manifest))
-    work = Work(finished.work)
-    answers = work.answers(system, "test")
-    expected = in_agreement(answers.estimates, work.traits.values())
-    found = Predictor(model).predict(corpus / f"{utt}.wav" for utt in answers.speakers)
-    np.testing.assert_allclose([row["age"] for row in found], expected["age"], atol=0.011)
-    np.testing.assert_allclose(
-        [row["p_minor"] for row in found], expected["minor"][:, 0], atol=0.01
-    )
-
-
 def test_predict_gives_the_answers_that_were_scored(finished, model, corpus):
     expected = read_tsv(finished.exp / "systems/best/test.tsv")
     found = Predictor(model).predict(corpus / f"{row['utt']}.wav" for row in expected)
@@ -48,12 +28,19 @@ def test_predict_gives_the_answers_that_were_scored(finished, model, corpus):
         assert ours["age"] == pytest.approx(float(theirs["age"]), abs=0.011)
         assert (ours["gender"], ours["age_group"]) == (theirs["gender"], theirs["age_group"])
         assert (ours["age"] < 18) == (ours["age_group"] != "18plus") == (ours["p_minor"] >= 0.5)
-        assert ours["age_low"] <= ours["age"] <= ours["age_high"]
+        assert (ours["age_low"] or 0) <= ours["age"] <= (ours["age_high"] or 120)
 
 
 def test_the_folder_holds_no_paths_and_no_pickles(finished, model):
     files = [path for path in model.rglob("*") if path.is_file()]
-    assert {path.suffix for path in files} == {".json", ".npz", ".md", ".dubm", ".ie"}
+    assert {path.suffix for path in files} - {".onnx"} == {
+        ".json",
+        ".npy",
+        ".npz",
+        ".md",
+        ".dubm",
+        ".ie",
+    }
     assert not any(str(finished.work.parents[1]).encode() in path.read_bytes() for path in files)
     assert "no proof" in (model / "README.md").read_text()
 
@@ -82,7 +69,7 @@ def test_folders_tables_and_csv(model, corpus, tmp_path):
 
 
 def test_wrong_calls(corpus):
-    voxage("predict", corpus / "s00-0.wav", status=2)
+    voxage("predict", "--format", "textgrid", corpus / "s00-0.wav", status=2)
     failed = voxage("predict", "--model", corpus, corpus / "s00-0.wav", status=1)
     assert failed.stderr.count("\n") == 1
     assert "not a model folder" in failed.stderr
@@ -102,3 +89,16 @@ def test_a_newer_model_says_so(model):
     (model / "model.json").write_text('{"format_version": 99}')
     with pytest.raises(UserError, match="newer voxage"):
         Predictor(model)
+
+
+def test_a_model_of_format_1_gives_the_answers_that_it_gave():
+    """The folder and its answers were made by release 0.1.0, on synthetic voices."""
+    folder = ROOT / "tests/data/model_format_1"
+    expected = json.loads((folder / "answers.json").read_text())
+    found = Predictor(folder).predict([voice(1, 11, "f"), voice(2, 30, "m")], 16000)
+    for ours, theirs in zip(found, expected, strict=True):
+        for column in ("status", "gender", "age_group", "model", "p_female", "p_minor", "age"):
+            assert ours[column] == pytest.approx(theirs[column], abs=0.011)
+        for column in ("age_low", "age_high"):
+            is_inside = 6 < theirs[column] < 30
+            assert ours[column] == (pytest.approx(theirs[column], abs=0.11) if is_inside else None)

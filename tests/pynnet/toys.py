@@ -1,4 +1,4 @@
-"""A small separable problem, in which age and gender show in both i-vectors and MFCCs."""
+"""A small separable problem, in which age and gender show in every stream."""
 
 import numpy as np
 
@@ -27,6 +27,10 @@ def examples(seed, count=160, ages=(6, 11, 15, 22), noise=0.5, frames=(20, 40)):
         for mean in means
     ]
     streams["vad"] = [np.float32(np.arange(len(mfcc)) % 7 > 0) for mfcc in streams["mfcc"]]
+    streams["logmel"] = [mfcc[:, np.arange(80) % mfcc.shape[1]] / 2 for mfcc in streams["mfcc"]]
+    for name in ("prosody", "spectrum", "encoder"):
+        streams[name] = (means + rng.normal(0, noise, means.shape)).astype(np.float32)
+    streams["prosody"][::9, 0] = np.nan
     labels = {
         "gender": {utt: "fm"[index] for utt, index in zip(utts, male, strict=True)},
         "age": {utt: float(ages[index]) for utt, index in zip(utts, group, strict=True)},

@@ -11,16 +11,18 @@ from pyfeat.kaldi.archives import Stream
 from pyfeat.tsv import read_tsv
 from tests.helpers import Recipe, sets, voxage, wait_until
 
+NETWORKS = ("gender", "age")
+
 
 def test_the_demo(tmp_path):
     recipe = Recipe(tmp_path)
-    result = recipe.run()
+    result = recipe.run(*sets(*(f"system.ivector_dnn_{k}.training.epochs=6" for k in NETWORKS)))
     assert "synthetic" in result.stdout
     assert "synthetic" in (recipe.exp / "RESULTS.md").read_text()
     assert next(iter(Stream(recipe.exp / "ivectors/test/ivector.scp").values())).shape == (600,)
     for system in ("baseline", "ivector_dnn_gender", "best"):
         assert recipe.score(system, "gender", "accuracy", "adults") > 0.75
-    for system in ("baseline", "ivector_dnn_age", "best"):
+    for system in ("baseline", "ivector_dnn_age", "voice_kernel", "best"):
         assert recipe.score(system, "age_group", "accuracy") > 0.45
     timings = read_tsv(recipe.exp / "timings.tsv")
     assert {int(row["stage"]) for row in timings} == set(range(10))
@@ -33,7 +35,7 @@ def test_the_demo(tmp_path):
 
 @pytest.fixture(scope="module")
 def mini_call(mini_corpus):
-    shorter = [f"system.ivector_dnn_{trait}.training.epochs=12" for trait in ("gender", "age")]
+    shorter = [f"system.ivector_dnn_{trait}.training.epochs=12" for trait in NETWORKS]
     sizes = sets("ubm.gaussians=64", "ubm.covariance=full", "ivector.passes=8", *shorter)
     return ["--recipe", "speechocean762", "--corpus", mini_corpus, *sizes]
 

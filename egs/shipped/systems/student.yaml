@@ -2,7 +2,7 @@
 kind: network
 inputs: [logmel]
 targets: all
-copies: 8
+copies: 5
 branches:
   logmel:
     - {whisper: 2, width: 384, stride: 4, pretrained: openai/whisper-tiny}
@@ -14,9 +14,11 @@ training:
   optimiser: adam
   learning_rate: 0.0002
   cosine: true
-  batch_size: 64
-  epochs: 20
-  patience: 100
-  smoothing: 0.05
+  batch_size: 32
+  epochs: 12
+  patience: 12
+  balance_classes: false
+  teacher: teacher
+  teacher_share: 0.5
   ordinal: true
   half: true
