@@ -31,7 +31,7 @@ encoder:                  # for the stream encoder, if a system reads it
   depth: 6                # its first layers; the rest are never run
 
 systems: [baseline, ivector_dnn_gender, ivector_dnn_age, voice_kernel, stacked]
-candidates: []            # the systems that best may take a trait from; by default all
+candidates: null          # the systems that best may take a trait from; by default all
 system: {}                # changes to systems' files: system.ivector_dnn_age.training.epochs=10
 
 folds: 0                  # N scores dev by cross-validation over the train and dev speakers
@@ -40,7 +40,7 @@ seeds: 1                  # N trains each network N times, to show the spread ov
 report:
   by: []                  # further spk2NAME or utt2NAME tables to break the scores down by
 
-card: ""                  # for the model's card: its data, their licences and its limits
+card: null                # for the model's card: its data, their licences and its limits
 
 device: cpu               # or cuda
 seed: 0

@@ -6,7 +6,7 @@ from pynnet.recipe.outcomes import PARTS, Outcomes
 from pynnet.systems.specs import BEST
 
 STEP = {
-    "version": 3,
+    "version": 2,
     "reads": ["systems", "candidates"],
     "after": ["prepare_data", "train_system"],
     "writes": ["exp/systems/best"],

@@ -42,3 +42,4 @@ def test_the_wheel_trains_and_predicts_outside_the_checkout(corpus, tmp_path):
     assert "/site/pynnet/share/steps/" in (tmp_path / "study/exp/log/score.log").read_text()
     answer = installed("predict", "--model", "exp/model", "--format", "json", corpus / "s00-0.wav")
     assert json.loads(answer)[0]["status"] == "ok"
+    assert "shipped-" in installed("predict", corpus / "s00-0.wav")

@@ -33,7 +33,7 @@ def model_card(work: Work, manifest: Manifest) -> str:
         "    voxage predict --model THIS_FOLDER FILE...",
         LIMITS,
         SYNTHETIC * manifest.synthetic,
-        work.settings.card,
+        work.settings.card or "",
         "## Training",
         f"Made by `{Choices.read(work.root).command()}`.",
         f"{describe_sets(work.sets)} {_ages_heard(manifest)}",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Literal
 
 from pyfeat.errors import UserError
 from pyfeat.files import write_text
-from pyfeat.schema import Schema, checked, did_you_mean
+from pyfeat.schema import Schema, checked, did_you_mean, read_yaml
 from pynnet.recipe.locations import RECIPES
 from pynnet.recipe.settings import RECIPE_FILE, Settings, resolve_settings
 
@@ -18,7 +19,7 @@ DEFAULT_RECIPE = "demo"
 
 
 class Choices(Schema):
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 2
     recipe: str | None = None  # a name under egs/, or an absolute path
     corpus: str | None = None
     changes: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
@@ -30,7 +31,19 @@ class Choices(Schema):
             values = json.loads(path.read_bytes())
         except ValueError:
             raise UserError(f"{path} is damaged; mend it, or use another --work") from None
-        return checked(cls, values, f"{path} is from a newer voxage, or damaged")
+        choices = checked(cls, values, f"{path} is from a newer voxage, or damaged")
+        return choices._with_its_systems(work) if choices.format_version == 1 else choices
+
+    def _with_its_systems(self, work: Path) -> "Choices":
+        """In format 1, the default and `all` meant fewer systems, which the folder keeps."""
+        stored, changes = work / "exp" / "settings.json", dict(self.changes)
+        recipe = Path(RECIPES, self.recipe or "", RECIPE_FILE)
+        is_default = "systems" not in changes | (read_yaml(recipe) if recipe.exists() else {})
+        if stored.exists() and (
+            is_default or "all" in re.findall(r"\w+", changes.get("systems", ""))
+        ):
+            changes["systems"] = ",".join(json.loads(stored.read_bytes())["systems"])
+        return Choices(recipe=self.recipe, corpus=self.corpus, changes=changes)
 
     def write(self, work: Path) -> None:
         write_text(work / CHOICES_FILE, self.model_dump_json(indent=2) + "\n")

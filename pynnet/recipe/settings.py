@@ -86,13 +86,13 @@ class Settings(Seeds):
     ivector: Ivector
     encoder: EncoderSettings = EncoderSettings(model="openai/whisper-base", depth=6)
     streams: list[str] = []  # noqa: RUF012 (those of excerpts that the systems read)
-    candidates: Names = []  # noqa: RUF012
+    candidates: Names | None = None
     systems: list[str]
     system: dict[str, SystemSpec]  # also the copies for further seeds
     needs: dict[str, Needs]
     folds: Annotated[int, Field(ge=0, le=MAX_FOLDS), AfterValidator(_fold_count)]
     report: Report
-    card: str = ""
+    card: str | None = None
     device: str = Field(pattern=r"^(cpu|cuda(:\d+)?)$")
     seed: int = Field(ge=0)
 
@@ -135,7 +135,7 @@ def resolve_settings(
     streams = sorted(stream for stream in read if copy_of(stream)[0] in SPEECH_STREAMS)
     values |= {"system": specs, "systems": names, "needs": needs_of(specs), "streams": streams}
     settings = checked(Settings, values, "settings")
-    for name in settings.candidates:
+    for name in settings.candidates or []:
         require_known("candidate", name, set(names))
     return settings
 

@@ -147,7 +147,7 @@ class Work:
         return {row["trait"]: row["system"] for row in read_tsv(self.winners_file)}
 
     def scales(self) -> dict[str, float]:
-        """By which `best` calibrates each trait's probabilities."""
+        """By which `best` calibrates each trait's probabilities; format 1 had none."""
         return {row["trait"]: float(row.get("scale", 1)) for row in read_tsv(self.winners_file)}
 
     def is_trained(self, system: str) -> bool:

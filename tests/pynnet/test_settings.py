@@ -1,8 +1,12 @@
+import json
+
 import pytest
 
 from pyfeat.errors import UserError
 from pynnet.recipe.choices import Choices
 from pynnet.recipe.settings import resolve_settings
+from pynnet.systems.system import Description
+from tests.helpers import ROOT
 
 
 def test_the_default_front_end_is_the_thesiss():
@@ -53,3 +57,23 @@ def test_choices_add_up_can_be_forgotten_and_show_no_paths():
         "./run.sh --recipe demo --corpus PATH --work DIR "
         "--set ivector.dim=9 --set ubm.kaldi_file=PATH"
     )
+
+
+@pytest.mark.parametrize(
+    ("changes", "kept"), [({}, True), ({"systems": "all"}, True), ({"systems": "thesis"}, False)]
+)
+def test_a_work_folder_of_format_1_keeps_its_systems(tmp_path, changes, kept):
+    stored = ["baseline", "ivector_dnn_gender", "ivector_dnn_age"]
+    (tmp_path / "exp").mkdir()
+    (tmp_path / "exp/settings.json").write_text(json.dumps({"systems": stored}))
+    old = {"format_version": 1, "recipe": "demo", "corpus": None, "changes": changes}
+    (tmp_path / "work.json").write_text(json.dumps(old))
+    assert (Choices.read(tmp_path).settings().systems == stored) == kept
+
+
+def test_the_systems_of_format_1_keep_their_fingerprints():
+    """Or a work folder of that format would train them all again."""
+    folder = ROOT / "tests/data/model_format_1/systems"
+    for name in ("baseline", "ivector_dnn_age"):
+        stored = json.loads((folder / name / "system.json").read_text())["spec"]
+        assert Description.read(folder / name).spec.model_dump(mode="json") == stored
