@@ -18,7 +18,7 @@ KALDI_SCALE = 32768.0
 MAX_HOURS = 3
 MAX_CHANNELS = 64
 MAX_OVERSHOOT_SECONDS = 0.5  # as Kaldi's extract-segments
-BLOCK_SAMPLES = 1 << 22
+BLOCK_SAMPLES = 1 << 18
 HEADER_BYTES = 4096
 UNKNOWN_LENGTH = (1 << 63) - 1  # as libsndfile reports it
 
@@ -43,10 +43,15 @@ def read_windows(clip: Clip, rate: int, highest_hz: float, size: int) -> Iterato
     rest = None
     for block in _decoded(clip, rate, highest_hz):
         held = block if rest is None else np.concatenate([rest, block])
-        *whole, rest = np.split(held, range(size, len(held), size))
+        *whole, rest = windows_of(held, size)
         yield from (_loudest_channel([window]) for window in whole)
     assert rest is not None
     yield _loudest_channel([rest])
+
+
+def windows_of(samples: np.ndarray, size: int) -> list[np.ndarray]:
+    """A rest of half a window or less joins the last one."""
+    return np.split(samples, range(size, len(samples) - size // 2, size))
 
 
 def read_array(array: np.ndarray, own_rate: int, rate: int, highest_hz: float) -> np.ndarray:

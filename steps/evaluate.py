@@ -15,10 +15,9 @@ from pynnet.prediction.evaluation import Evaluation
 from pynnet.prediction.model import Model
 from pynnet.text_tables import printable
 from runner.lock import lock_work
-from runner.run import Refusal, remove
+from runner.run import Refusal
 
 MARK = ".evaluation"
-OUTPUTS = ("results.tsv", "RESULTS.md", "summary.txt", "report.html", "report", "shared.scp")
 
 
 def whole_corpus(root: Path, traits: list[str]) -> DataDir:
@@ -46,8 +45,6 @@ def evaluate(folder: Path, corpus: Path, work: Path) -> int:
     write_text(exp / MARK, "")
     lock_work(work)
     evaluation = Evaluation(model, folder, data)
-    for name in OUTPUTS:
-        remove(exp / name)
     evaluation.write(exp, corpus.resolve().name)
     print((exp / "summary.txt").read_text(encoding="utf-8"))
     print(f"All scores: {exp / 'results.tsv'}\nThe report: {exp / 'report.html'}")

@@ -131,10 +131,14 @@ def _segment(text: str) -> tuple[str, float, float]:
     fields = text.split()
     if len(fields) != 3:
         raise ValueError("expected an utterance, a recording, a start and an end")
-    start, end = (float(field.replace(",", ".")) for field in fields[1:])
+    return fields[0], *parse_span(*fields[1:])
+
+
+def parse_span(first: str, last: str) -> tuple[float, float]:
+    start, end = (float(text.replace(",", ".")) for text in (first, last))
     if not (0 <= start < math.inf and (start < end < math.inf or end == -1)):
         raise ValueError("the end must follow the start, or be -1")
-    return fields[0], start, end
+    return start, end
 
 
 def _require_same_ids(folder: Path, name: str, ids: Iterable[str], utts: Iterable[str]) -> None:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from pyfeat.audio import Clip
+from pyfeat.corpus.datadir import parse_span
 from pyfeat.errors import UserError
 from pyfeat.schema import did_you_mean
 
@@ -32,6 +34,22 @@ class Sheet:
             raise UserError(f"{self.path} has no column {name}{hint}")
         return spellings[column_key(name)]
 
+    def clips(self) -> list[Clip]:
+        """With the columns start and end, in seconds, each row is that part of its recording."""
+        if not {"start", "end"} <= set(map(column_key, self.columns)):
+            return list(map(Clip, self.recordings()))
+        start, end, clips = self.column("start"), self.column("end"), []
+        for row, recording in zip(self.rows, self.recordings(), strict=True):
+            try:
+                span = parse_span(row[start].strip() or "0", row[end].strip() or "-1")
+            except ValueError:
+                raise UserError(
+                    f"{self.path}: {row[start]!r} to {row[end]!r} is no part of a recording in "
+                    f"seconds; mend it, or rename the columns {start} and {end}"
+                ) from None
+            clips.append(Clip(recording, False, *span))
+        return clips
+
     def recordings(self) -> list[str]:
         """Relative paths start at the table's folder or, if none is there, at the current one."""
         cells = [os.path.expanduser(row[self.path_column].strip()) for row in self.rows]
@@ -47,7 +65,7 @@ def column_key(name: str) -> str:
 
 
 def read_sheet(path: Path) -> Sheet:
-    """The header is the first row that names a column of paths; it also shows the separator."""
+    """The header is the row that names a column of paths; it also shows the separator."""
     try:
         text = path.read_bytes().decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -98,7 +116,9 @@ def _lines(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]
         except csv.Error as error:
             fault = f"line {reader.line_num}: {error}"
             continue
-        if separator != "\t" or not any("\t" in cell for _, cells in lines for cell in cells):
+        if separator != "\t" or not any(
+            {"\t", "\n"} <= set(cell) for _, cells in lines for cell in cells
+        ):
             return lines
     raise UserError(f"{path}, {fault}; check its quotes")
 
@@ -111,8 +131,9 @@ def _find_header(path: Path, text: str) -> tuple[str, int]:
         rows = csv.reader(head, delimiter=separator, skipinitialspace=True)
         for above, cells in enumerate(islice(rows, MAX_ROWS_ABOVE + 1)):
             if any(column_key(cell) in PATH_COLUMNS for cell in cells):
-                found.append((-sum(map(bool, cells)), above, separator))
+                lacks_path = "path" not in map(column_key, cells)
+                found.append((lacks_path, -sum(map(bool, cells)), above, separator))
     if not found:
         raise UserError(f"{path} has no column of recordings; name it path in a header row")
-    _, above, separator = min(found)
+    *_, above, separator = min(found)
     return separator, above

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from pyfeat.encoders import pretrained
 from pyfeat.encoders.settings import EncoderSettings
@@ -52,6 +52,17 @@ class Pooling:
         return torch.cat([means, deviations], dim=1).flatten().cpu().numpy()
 
 
+class _OneDnnLinear(nn.Module):
+    """On AMD's processors, oneDNN multiplies twice as fast as torch's default library."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.weight, self.bias = layer.weight.detach().to_mkldnn(), layer.bias
+
+    def forward(self, values: Tensor) -> Tensor:
+        return nn.functional.linear(values.to_mkldnn(), self.weight, self.bias).to_dense()
+
+
 def _whisper(folder: Path, device: str) -> Callable[[np.ndarray], Iterable[Tensor]]:
     with np.load(folder / WHISPER_FILE, allow_pickle=False) as arrays:
         weights = {name: torch.from_numpy(array) for name, array in arrays.items()}
@@ -60,6 +71,10 @@ def _whisper(folder: Path, device: str) -> Callable[[np.ndarray], Iterable[Tenso
         encoder = WhisperEncoder(bands, width, sum(k.endswith("fc1.bias") for k in weights))
     encoder.load_state_dict(weights, assign=True)
     encoder.to(device)
+    if device == "cpu" and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+        for name, layer in list(encoder.named_modules()):
+            if isinstance(layer, nn.Linear):
+                encoder.set_submodule(name, _OneDnnLinear(layer))
     return lambda speech: encoder.states(torch.tensor(logmel(speech, bands)[None], device=device))
 
 

@@ -37,10 +37,10 @@ def predict(options: Namespace) -> int:
         rows = _pooled(predictor, entries, kept_name(options.by, reserved))
     elif options.timeline:
         window = WINDOW_SECONDS if options.window is None else options.window
-        found = ((e, row) for e in entries for row in predictor.timeline(e.path, window=window))
+        found = ((e, row) for e in entries for row in predictor.timeline(e.clip, window=window))
         rows = [kept | row | entry.cells for entry, row in found]
     else:
-        answers = predictor.rows(entry.path for entry in entries)
+        answers = predictor.rows(entry.clip for entry in entries)
         rows = [kept | row | entry.cells for entry, row in zip(entries, answers, strict=True)]
     text = _FORMATS[options.format or ("csv" if options.timeline else "table")](rows)
     sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
@@ -58,7 +58,7 @@ def _pooled(predictor: Predictor, entries: Sequence[Entry], by: str) -> list[Row
     names = dict.fromkeys(name for entry in entries for name in entry.cells if name != "path")
     by = next((name for name in names if column_key(name) == column_key(by)), by)
     same = [k for k in names if all(e.cells.get(k) == firsts[e.group].get(k) for e in entries)]
-    rows = predictor.pool([entry.path for entry in entries], [entry.group for entry in entries])
+    rows = predictor.pool([entry.clip for entry in entries], [entry.group for entry in entries])
     return [
         {by: None, **{name: firsts[str(group)].get(name) for name in same}, **row}
         | {by: str(group)}

@@ -1,5 +1,6 @@
 """A model's answers, scores and report for a corpus of the user's."""
 
+import shutil
 from collections.abc import Mapping
 from functools import cached_property, partial
 from itertools import compress
@@ -16,7 +17,7 @@ from pyfeat.errors import UserError, some
 from pyfeat.frontend.streams import ERROR, OK
 from pyfeat.tsv import read_tsv, write_tsv
 from pynnet.prediction.model import Heard, Model, stacked_estimates
-from pynnet.prediction.recordings import read_marks
+from pynnet.prediction.recordings import are_among, read_marks
 from pynnet.prediction.rows import coverage_text
 from pynnet.report import corpus, mistakes, scores
 from pynnet.report.blocks import Section
@@ -52,7 +53,10 @@ class Evaluation:
     @cached_property
     def shared(self) -> list[str]:
         """The utterances that the model was trained or tuned on."""
-        return [utt for utt, heard in self.heard.items() if heard.mark in (self._marks or ())]
+        marks = {utt: heard.mark for utt, heard in self.heard.items() if heard.mark is not None}
+        if self._marks is None:
+            return []
+        return list(compress(marks, are_among(list(marks.values()), self._marks)))
 
     @property
     def warning(self) -> str:
@@ -65,12 +69,12 @@ class Evaluation:
 
     def write(self, exp: Path, title: str) -> None:
         statuses = {utt: heard.status for utt, heard in self.heard.items()}
-        self._write_lists(exp)
         if OK not in statuses.values():
-            first = next(iter(self.heard.values()))
-            raise UserError(
-                f"no recording gave an answer ({first.reason}); see {exp / 'utt2status'}"
-            )
+            utt, first = next(iter(self.heard.items()))
+            source = self._data.clip(utt).source
+            raise UserError(f"no recording gave an answer; {source}: {first.reason}")
+        shutil.rmtree(exp / "report", ignore_errors=True)
+        self._write_lists(exp)
         of_ok = stacked_estimates(list(self.heard.values()))
         padded = {name: self._padded(name, rows) for name, rows in of_ok.items()}
         answers = {
@@ -116,6 +120,7 @@ class Evaluation:
     def _write_lists(self, exp: Path) -> None:
         statuses = {utt: f"{h.status} {h.reason}".strip() for utt, h in self.heard.items()}
         write_table(exp / "utt2status", statuses)
+        (exp / "shared.scp").unlink(missing_ok=True)
         if self.shared:
             write_table(exp / "shared.scp", {u: self._data.clip(u).source for u in self.shared})
 

@@ -13,7 +13,7 @@ from pyfeat.tsv import FORMULA_STARTS
 from pynnet.prediction.rows import Row
 from pynnet.text_tables import aligned
 
-_NUMBER = re.compile(r"-\d+([.,]\d+)?")
+_NUMBER = re.compile(r"[+-]\d+([.,]\d+)?([eE][+-]?\d+)?")
 _NOT_TIERS = ("path", "start", "end", "speech_seconds", "model", "reason", "status")
 
 

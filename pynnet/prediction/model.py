@@ -32,7 +32,7 @@ class Heard:
     reason: str = ""
     speech_seconds: float = 0
     estimates: Estimates = field(default_factory=dict)  # of one row each
-    mark: bytes = b""
+    mark: np.ndarray | None = None
 
 
 class Model:

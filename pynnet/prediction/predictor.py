@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from pyfeat.audio import Clip, read_array, read_clip, read_windows
+from pyfeat.audio import Clip, read_array, read_clip, read_windows, windows_of
 from pyfeat.device import batches
 from pyfeat.errors import UserError, WrongCall
 from pyfeat.frontend.streams import ERROR, NO_SPEECH, OK
@@ -19,7 +19,7 @@ from pynnet.systems.agreement import in_agreement
 from pynnet.systems.contract import pooled
 from pynnet.systems.system import NUMBER_DECIMALS
 
-Recording: TypeAlias = str | os.PathLike[str] | np.ndarray
+Recording: TypeAlias = str | os.PathLike[str] | np.ndarray | Clip
 
 WINDOW_SECONDS = 4.0
 WINDOW_LIMITS = 1, 600
@@ -60,8 +60,8 @@ class Predictor:
     ) -> dict[Hashable, Row]:
         """One row for all recordings with the same key in `by`: the mean of their answers."""
         keys, listed = list(by), _listed(recordings)
-        if len(keys) != len(listed):
-            raise UserError(f"{len(listed)} recordings need as many keys, not {len(keys)}")
+        if isinstance(by, str) or len(keys) != len(listed):
+            raise UserError(f"by is a list with a key for each of the {len(listed)} recordings")
         groups: dict[Hashable, list[tuple[Recording, Heard]]] = {}
         for key, recording, heard in zip(keys, listed, self._hear(listed, rate), strict=True):
             groups.setdefault(key, []).append((recording, heard))
@@ -88,9 +88,8 @@ class Predictor:
         def windows() -> Iterator[np.ndarray]:
             if isinstance(recording, np.ndarray):
                 whole = self._source(recording, rate)()
-                return iter(np.split(whole, range(size, len(whole), size)))
-            clip = Clip(os.fspath(recording))
-            return read_windows(clip, frontend.sample_rate, frontend.high_hz, size)
+                return iter(windows_of(whole, size))
+            return read_windows(_clip(recording), frontend.sample_rate, frontend.high_hz, size)
 
         def sources() -> Iterator[Source]:
             end = 0
@@ -105,7 +104,8 @@ class Predictor:
         if isinstance(recording, np.ndarray):
             _require_rate(rate)
         rows = self._maker.rows(list(self._model.hear(sources())))
-        seconds = (np.array(spans) / frontend.sample_rate).round(3).tolist()
+        offset = recording.start if isinstance(recording, Clip) else 0
+        seconds = (offset + np.array(spans) / frontend.sample_rate).round(3).tolist()
         return [
             {"path": _path(recording), "start": start, "end": end, **row}
             for (start, end), row in zip(seconds, rows, strict=True)
@@ -118,7 +118,7 @@ class Predictor:
         wanted = self.manifest.frontend.sample_rate, self.manifest.frontend.high_hz
         if isinstance(recording, np.ndarray):
             return partial(read_array, recording, _require_rate(rate), *wanted)
-        return partial(read_clip, Clip(os.fspath(recording)), *wanted)
+        return lambda: read_clip(_clip(recording), *wanted)
 
     def _pooled(self, heard: Sequence[Heard]) -> Heard:
         if not (estimates := stacked_estimates(heard)):
@@ -131,11 +131,21 @@ class Predictor:
 
 
 def _listed(recordings: Recording | Iterable[Recording]) -> list[Recording]:
-    return [recordings] if isinstance(recordings, str | os.PathLike | np.ndarray) else [*recordings]
+    if isinstance(recordings, np.ndarray):
+        return list(recordings) if recordings.dtype.kind in "OU" else [recordings]
+    return [recordings] if isinstance(recordings, str | os.PathLike | Clip) else [*recordings]
+
+
+def _clip(recording: object) -> Clip:
+    if isinstance(recording, str | os.PathLike):
+        return Clip(os.fspath(recording))
+    if not isinstance(recording, Clip):
+        raise UserError(f"a recording is a path or a numpy array, not {type(recording).__name__}")
+    return recording
 
 
 def _path(recording: Recording) -> str | None:
-    return None if isinstance(recording, np.ndarray) else os.fspath(recording)
+    return _clip(recording).source if isinstance(recording, str | os.PathLike | Clip) else None
 
 
 def _require_rate(rate: int | None) -> int:

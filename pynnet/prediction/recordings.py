@@ -1,9 +1,9 @@
-"""Marks by which a model knows its training recordings under any name, level or lossless format.
+"""Marks by which a model knows its training recordings under any name, level or format.
 
-A mark is 128 bits of how the spectrum rises and falls. Neither speech nor voice can be had from it.
+A mark is a length, and 256 bits of how the spectrum rises and falls: too little to give speech back.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,28 +12,38 @@ from pyfeat.errors import UserError
 from pyfeat.files import ARCHIVE_FAULTS, atomic_write
 
 MARKS_FILE = "recordings.npy"
-STRETCHES, COEFFICIENTS = 32, 4
+STRETCHES, COEFFICIENTS = 32, 8
 LEAST_RISE = 0.01  # so that rounding does not decide where two stretches are the same
+MAX_OTHER_FRAMES, MAX_OTHER_BITS = 2, 48
 
 
-def mark_of(cepstra: np.ndarray) -> bytes:
+def mark_of(cepstra: np.ndarray) -> np.ndarray:
     starts = np.arange(STRETCHES + 1) * len(cepstra) // (STRETCHES + 1)
-    sums = np.add.reduceat(cepstra.take(range(1, COEFFICIENTS + 1), axis=1, mode="wrap"), starts)
+    sums = np.add.reduceat(cepstra.take(range(COEFFICIENTS), axis=1, mode="wrap"), starts)
     means = sums / np.diff(starts, append=len(cepstra)).clip(1)[:, None]
-    return np.packbits(np.diff(means, axis=0) > LEAST_RISE).tobytes()
+    bits = np.packbits(np.diff(means, axis=0) > LEAST_RISE).view("<u8")
+    return np.concatenate([np.array([len(cepstra)], np.uint64), bits])
 
 
-def write_marks(folder: Path, marks: Iterable[bytes]) -> None:
-    rows = np.array([list(mark) for mark in sorted(set(marks))], np.uint8)
+def write_marks(folder: Path, marks: Iterable[np.ndarray]) -> None:
     with atomic_write(folder / MARKS_FILE) as file:
-        np.save(file, rows)
+        np.save(file, np.unique(list(marks), axis=0))  # which sorts them by length
 
 
-def read_marks(folder: Path) -> set[bytes] | None:
+def read_marks(folder: Path) -> np.ndarray | None:
     """None for a model folder of format 1, which has none."""
     if not (path := folder / MARKS_FILE).exists():
         return None
     try:
-        return {row.tobytes() for row in np.load(path, allow_pickle=False)}
+        return np.asarray(np.load(path, allow_pickle=False))
     except ARCHIVE_FAULTS:
         raise UserError(f"{path} is damaged; copy or pack the model again") from None
+
+
+def are_among(marks: Sequence[np.ndarray], known: np.ndarray) -> list[bool]:
+    lengths, found = known[:, 0].astype(np.int64), []
+    for mark in marks:
+        span = int(mark[0]) - MAX_OTHER_FRAMES, int(mark[0]) + MAX_OTHER_FRAMES + 1
+        alike = known[slice(*lengths.searchsorted(span)), 1:]
+        found.append(bool((np.bitwise_count(alike ^ mark[1:]).sum(axis=1) <= MAX_OTHER_BITS).any()))
+    return found

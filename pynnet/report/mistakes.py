@@ -60,7 +60,7 @@ def errors_by_age(evidence: Evidence) -> list[Chart]:
 def predicted_ages(evidence: Evidence) -> Section:
     test, charts = evidence.test, []
     truth, keys = ages(test), visits(test)
-    for system in evidence.estimates if AGE in evidence.estimates[BEST] else []:
+    for system in evidence.estimates if any(t.name == AGE for t in evidence.traits) else []:
         answers = evidence.estimates[system][AGE]
         if not (known := ~np.isnan(truth + answers)).any():
             continue

@@ -12,8 +12,10 @@ import soxr
 
 from pyfeat.corpus.commonvoice import read_language
 from pyfeat.corpus.datadir import read_corpus
+from pyfeat.corpus.tables import read_table
 from pyfeat.errors import UserError
 from pynnet import Predictor
+from pynnet.prediction.inputs import entries_of
 from pynnet.recipe.locations import SHIPPED_MODEL
 from tests.helpers import ENVIRONMENT, voxage
 
@@ -95,6 +97,7 @@ def test_arrays_of_any_kind_equal_their_file(shipped, real):
     (resampled,) = shipped.predict(soxr.resample(samples, RATE, 44100), 44100)
     assert resampled["p_minor"] == pytest.approx(expected["p_minor"], abs=0.1)
     assert shipped.predict(samples * np.nan, RATE)[0]["status"] == "error"
+    assert shipped.predict(np.array([path, None])) == [expected, shipped.predict([None])[0]]
     with pytest.raises(UserError, match="rate"):
         shipped.predict(samples)
 
@@ -127,10 +130,37 @@ def test_a_timeline(shipped, real, tmp_path):
     soundfile.write(path := tmp_path / "long.wav", whole, RATE)
     rows = shipped.timeline(path)
     assert [(row["start"], row["status"] == "ok") for row in rows] == list(
-        zip(range(0, 20, 4), [True, False, False, True, False], strict=True)
+        zip(range(0, 16, 4), [True, False, False, True], strict=True)
     )
-    assert rows[3]["age"] == shipped.predict(speech[1], RATE)[0]["age"]
+    assert rows[0]["age"] == shipped.predict(speech[0], RATE)[0]["age"]
+    assert rows[-1]["end"] == 17
+    (table := tmp_path / "parts.csv").write_text("path,start,end\nlong.wav,0,4\nlong.wav,4,8\n")
+    parts = json.loads(voxage("predict", "--format", "json", table).stdout)
+    assert [part["age"] for part in parts] == [rows[0]["age"], None]
     assert list(map(answers, shipped.timeline(whole, RATE))) == list(map(answers, rows))
     grid = voxage("predict", "--timeline", "--format", "textgrid", path).stdout
     assert 'xmin = 4.0 xmax = 12.0 text = "no_speech"' in " ".join(grid.split())
     assert shipped.timeline(tmp_path / "lost.wav")[0]["status"] == "error"
+
+
+def test_linked_folders_are_searched_once(corpus, tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "real/a.wav").symlink_to(corpus / "s00-0.wav")
+    (tmp_path / "real/circle").symlink_to(tmp_path / "real")
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study/linked").symlink_to(tmp_path / "real")
+    (entry,) = entries_of(str(tmp_path / "study"), None, ())
+    assert entry.clip.source.endswith("study/linked/a.wav")
+
+
+def test_it_knows_its_training_recordings_when_they_are_quieter(mini_corpus, tmp_path):
+    lines = []
+    for name in ("train", "test"):
+        data = read_corpus(mini_corpus, {name: mini_corpus / name}, []).sets[name]
+        for number, path in enumerate(data.files()[::25]):
+            soundfile.write(tmp_path / f"{name}{number}.wav", soundfile.read(path)[0] / 10, RATE)
+            lines.append(f"{name}{number}")
+    for table, cell in (("wav.scp", "{0}.wav"), ("utt2spk", "{0}"), ("spk2gender", "f")):
+        (tmp_path / table).write_text("".join(f"{utt} {cell.format(utt)}\n" for utt in lines))
+    assert "shares 10 of its 20" in voxage("evaluate", tmp_path, cwd=tmp_path).stderr
+    assert list(read_table(tmp_path / "evaluation/exp/shared.scp", str)) == lines[:10]
