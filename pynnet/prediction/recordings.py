@@ -1,6 +1,6 @@
 """Marks by which a model knows its training recordings under any name, level or format.
 
-A mark is a length, and 256 bits of how the spectrum rises and falls: too little to give speech back.
+A mark is a length, and 256 bits of how the spectrum rises and falls: too little to give speech.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ from pyfeat.files import ARCHIVE_FAULTS, atomic_write
 MARKS_FILE = "recordings.npy"
 STRETCHES, COEFFICIENTS = 32, 8
 LEAST_RISE = 0.01  # so that rounding does not decide where two stretches are the same
-MAX_OTHER_FRAMES, MAX_OTHER_BITS = 2, 48
+MAX_OTHER_FRAMES, MAX_OTHER_BITS = 2, 56  # coding changes up to 46; other speech, 85 or more
 
 
 def mark_of(cepstra: np.ndarray) -> np.ndarray:

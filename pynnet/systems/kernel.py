@@ -15,11 +15,11 @@ from pyfeat.progress import log
 from pynnet.systems import ordinal
 from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
 from pynnet.systems.scaling import fit_standardiser, standardised
-from pynnet.systems.softening import likeliest_scale, softmax
+from pynnet.systems.softening import likeliest_scale, likelihood, softmax
 from pynnet.systems.specs import KernelSpec
 
-RIDGES = (3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5)  # per training utterance
-WITHOUT_DEV = {"ridge": 3e-4, "scale": 5.0}
+RIDGES = (1e-3, 3e-4, 1e-4, 3e-5, 1e-5)  # per training utterance
+WITHOUT_DEV = {"ridge": 1e-4, "scale": 5.0}
 BLOCK = 1024
 
 
@@ -46,7 +46,7 @@ def fit(spec: KernelSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
         chosen = {key: fitting.kept.get(f"{name}.{key}", v) for key, v in WITHOUT_DEV.items()}
         if (judged := ~np.isnan(dev.truth(trait))).any():
             scores = {ridge: on_dev[judged] @ slope + mean for ridge, slope in slopes.items()}
-            chosen = _choose(trait, scores, _goals(trait, dev.where(judged), arrays))
+            chosen = _choose(trait, scores, dev.where(judged), arrays)
             choices |= {f"{name}.{key}": value for key, value in chosen.items()}
         log.info("%s: ridge %g", name, chosen["ridge"])
         scale = chosen["scale"] if trait.classes else 1
@@ -134,9 +134,15 @@ def _goals(trait: Trait, labelled: Examples, arrays: Arrays) -> np.ndarray:
     return ordinal.shares_above(labelled.bounds(trait), arrays[f"{trait.name}.levels"])
 
 
-def _choose(trait: Trait, scores: dict[float, np.ndarray], goals: np.ndarray) -> dict[str, float]:
-    """By squared error, since on few speakers a count of right answers rewards luck."""
-    ridge = min(scores, key=lambda ridge: np.square(scores[ridge].clip(0, 1) - goals).sum())
+def _choose(
+    trait: Trait, scores: dict[float, np.ndarray], dev: Examples, arrays: Arrays
+) -> dict[str, float]:
+    """For classes by likelihood, since on few speakers a count of right answers rewards luck."""
     if not trait.classes:
-        return {"ridge": ridge}
-    return {"ridge": ridge, "scale": likeliest_scale(scores[ridge], goals.argmax(axis=1))}
+        medians = {k: ordinal.median(v, arrays[f"{trait.name}.levels"]) for k, v in scores.items()}
+        errors = {k: abs(v - dev.truth_near(trait, v)).sum() for k, v in medians.items()}
+        return {"ridge": min(errors, key=lambda ridge: errors[ridge])}
+    truth = dev.truth(trait).astype(int)
+    scales = {ridge: likeliest_scale(rows, truth) for ridge, rows in scores.items()}
+    ridge = max(scores, key=lambda ridge: likelihood(scales[ridge] * scores[ridge], truth))
+    return {"ridge": ridge, "scale": scales[ridge]}

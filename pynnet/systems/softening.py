@@ -18,6 +18,8 @@ def log_chances(chances: np.ndarray) -> np.ndarray:
 
 def likeliest_scale(scores: np.ndarray, truth: np.ndarray) -> float:
     """The scale under which the true classes are likeliest; `scores` come from unseen speakers."""
-    rows = np.arange(len(truth))
-    likelihoods = [np.log(softmax(scale * scores)[rows, truth] + 1e-6).sum() for scale in SCALES]
-    return float(SCALES[np.argmax(likelihoods)])
+    return float(SCALES[np.argmax([likelihood(scale * scores, truth) for scale in SCALES])])
+
+
+def likelihood(scores: np.ndarray, truth: np.ndarray) -> float:
+    return float(np.log(softmax(scores)[np.arange(len(truth)), truth] + 1e-6).sum())

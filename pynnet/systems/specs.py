@@ -71,7 +71,7 @@ class KernelSpec(_OnCopies):
     kind: Literal["kernel"]
     stage: int = Field(default=5, ge=5, le=7)
     inputs: Annotated[dict[Vector, PositiveFloat], BeforeValidator(_weighted), Field(min_length=1)]
-    gamma: float = Field(default=0.5, gt=0)  # two utterances lie about 2 apart, squared
+    gamma: float = Field(default=0.25, gt=0)  # two utterances lie about 2 apart, squared
     axes: int = Field(default=256, ge=1)
     landmarks: int = Field(default=1500, ge=2, le=10000)
 
