@@ -16,8 +16,8 @@ training:
   learning_rate: 0.0002
   cosine: true
   batch_size: 32
-  epochs: 8
-  patience: 8
+  epochs: 6
+  patience: 6
   smoothing: 0.05
   ordinal: true
   half: true
