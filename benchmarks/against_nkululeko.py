@@ -1,6 +1,6 @@
 """Nkululeko on the sets of a work folder: its accuracy and time, with each of a few set-ups.
 
-Usage: against_nkululeko.py WORK FOLDER PYTHON, where PYTHON is that of its own environment.
+Usage: against_nkululeko.py WORK FOLDER PYTHON [SET-UP...]; PYTHON is that of its own environment.
 It learns from train; its set-up is chosen on dev, for each trait; and ours scores its answers.
 """
 
@@ -93,7 +93,7 @@ def main() -> None:
     work, folder, python = Work(Path(sys.argv[1])), Path(sys.argv[2]).absolute(), sys.argv[3]
     write_tables(work, folder)
     kinds = str({name: int(bool(t.classes)) for name, t in work.traits.items()}).replace("'", '"')
-    answers, seconds = {name: folder / f"{name}.npz" for name in FEATURES}, {}
+    answers, seconds = {name: folder / f"{name}.npz" for name in sys.argv[4:] or FEATURES}, {}
     for name, path in answers.items():
         command = python, "-c", DRIVER, write_settings(folder, name), kinds, list(COSTS), path
         run = partial(measure, command, folder / f"{name}.log", {"PYTHONPATH": ""})

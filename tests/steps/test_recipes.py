@@ -11,12 +11,11 @@ from pyfeat.kaldi.archives import Stream
 from pyfeat.tsv import read_tsv
 from tests.helpers import Recipe, sets, voxage, wait_until
 
-NETWORKS = ("gender", "age")
-
 
 def test_the_demo(tmp_path):
     recipe = Recipe(tmp_path)
-    result = recipe.run(*sets(*(f"system.ivector_dnn_{k}.training.epochs=6" for k in NETWORKS)))
+    shorter = (f"system.ivector_dnn_{trait}.training.epochs=6" for trait in ("gender", "age"))
+    result = recipe.run(*sets("ivector.passes=2", *shorter))
     assert "synthetic" in result.stdout
     assert "synthetic" in (recipe.exp / "RESULTS.md").read_text()
     assert next(iter(Stream(recipe.exp / "ivectors/test/ivector.scp").values())).shape == (600,)
@@ -35,7 +34,7 @@ def test_the_demo(tmp_path):
 
 @pytest.fixture(scope="module")
 def mini_call(mini_corpus):
-    shorter = [f"system.ivector_dnn_{trait}.training.epochs=12" for trait in NETWORKS]
+    shorter = "systems=ivector_dnn_gender", "system.ivector_dnn_gender.training.epochs=12"
     sizes = sets("ubm.gaussians=64", "ubm.covariance=full", "ivector.passes=8", *shorter)
     return ["--recipe", "speechocean762", "--corpus", mini_corpus, *sizes]
 

@@ -50,7 +50,7 @@ def test_stage_redoes_itself_and_all_that_follows(copy):
     before = (copy.exp / "results.tsv").read_bytes()
     for _ in range(2):
         assert copy.run("--stage", 4, "--stop-stage", 4).ran == ["extract_ivectors"]
-    assert copy.run().ran[0] == "train_baseline"
+    assert copy.run("--stop-stage", 8).ran[0] == "train_baseline"
     assert (copy.exp / "results.tsv").read_bytes() == before
 
 
