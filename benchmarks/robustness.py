@@ -40,7 +40,7 @@ def telephone(samples: np.ndarray) -> np.ndarray:
 
 def noisy(samples: np.ndarray) -> np.ndarray:
     rng = np.random.default_rng(zlib.crc32(samples.tobytes()))
-    return samples + rng.normal(0, samples.std() * 10 ** (-15 / 20), len(samples))
+    return np.asarray(rng.normal(samples, samples.std() * 10 ** (-15 / 20)))
 
 
 DAMAGES: dict[str, Callable[[np.ndarray], np.ndarray]] = {

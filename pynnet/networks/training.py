@@ -142,7 +142,7 @@ def _epoch(
 def _has_bfloat16(device: str) -> bool:
     """Where it is not in the hardware, it is slower than 32 bits."""
     if device == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
