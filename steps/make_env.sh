@@ -1,21 +1,23 @@
 #!/usr/bin/env bash
 # Makes or updates .venv with the versions of conf/constraints.txt. Does nothing when it is current.
-# Usage: make_env.sh [EXTRA]      PYTHON names the interpreter (default: python3).
+# Usage: make_env.sh [EXTRA]      PYTHON names the interpreter (default: .python-version's).
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 env=$root/.venv
 extra=${1:-}
 stamp=$env/installed${extra:+-$extra}
-wanted=$(echo "$root" | cat - "$root/setup.cfg" "$root/conf/constraints.txt")
+wanted=$(echo "$root" | cat - "$root/.python-version" "$root/setup.cfg" "$root/conf/constraints.txt")
 [ -x "$env/bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && exit
 
-python=${PYTHON:-python3}
-if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
-  echo "error: voxage needs Python 3.11 or newer; name one with PYTHON=..." >&2
+version=$(cat "$root/.python-version")
+python=${PYTHON:-$(command -v "python$version" || echo python3)}
+if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 14))'; then
+  echo "error: voxage needs Python 3.14; name one with PYTHON=..." >&2
   exit 1
 fi
 echo "Installing into $env; this takes a few minutes, once." >&2
-"$python" -m venv "$env"
+# An environment of another Python cannot be updated in place.
+[ "$("$env/bin/python" -V 2>/dev/null)" = "$("$python" -V)" ] || "$python" -m venv --clear "$env"
 install() { "$env/bin/python" -m pip install --quiet "$@" >>"$env/install.log" 2>&1; }
 
 # On Linux, plain torch brings gigabytes of CUDA libraries. Without a GPU, prefer the CPU build.
