@@ -3,18 +3,15 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from pyfeat.files import write_text
 from pyfeat.progress import log
 from pyfeat.tsv import write_tsv
 
-State = TypeVar("State")
-
 JOURNAL = "history.json"
 
 
-class Checkpoints(Generic[State]):
+class Checkpoints[State]:
     """The state after the last finished iteration, and one record of figures per iteration."""
 
     def __init__(

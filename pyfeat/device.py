@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from types import ModuleType
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -19,9 +19,7 @@ from threadpoolctl import ThreadpoolController
 from pyfeat.errors import UserError
 from pyfeat.memory import free_host_bytes
 
-Array: TypeAlias = Any  # a numpy array or a torch tensor
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+type Array = Any  # a numpy array or a torch tensor
 
 GPU_TILE_FACTOR = 32
 
@@ -34,7 +32,9 @@ def slices(total: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, total)) for start in range(0, total, size)]
 
 
-def batches(items: Iterable[Item], size: int, weigh: Callable[[Item], int]) -> Iterator[list[Item]]:
+def batches[Item](
+    items: Iterable[Item], size: int, weigh: Callable[[Item], int]
+) -> Iterator[list[Item]]:
     """Consecutive items, until their weights add up to `size`."""
     batch: list[Item] = []
     weight = 0
@@ -90,7 +90,9 @@ class Device:
     def tiles(self, total: int, cpu_size: int) -> list[slice]:
         return slices(total, cpu_size * (1 if self.name == "cpu" else GPU_TILE_FACTOR))
 
-    def stream(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def stream[Item, Result](
+        self, work: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         """`work` on every item, in parallel and in order, with few items in memory at once.
 
         `work` must not use this device's threads itself.
@@ -104,7 +106,9 @@ class Device:
             while running:
                 yield running.popleft().result()
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def map[Item, Result](
+        self, work: Callable[[Item], Result], items: Iterable[Item]
+    ) -> list[Result]:
         """As `stream`, for items and results that are small."""
         with self._blas.limit(limits=1, user_api="blas"):
             return list(self._pool.map(work, items))

@@ -2,14 +2,12 @@
 
 import difflib
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from pyfeat.errors import UserError
-
-Checked = TypeVar("Checked")
 
 
 class Schema(BaseModel):
@@ -40,7 +38,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content
 
 
-def checked(schema: type[Checked], values: object, source: object) -> Checked:
+def checked[Checked](schema: type[Checked], values: object, source: object) -> Checked:
     try:
         return TypeAdapter(schema).validate_python(values)
     except ValidationError as error:

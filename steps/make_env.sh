@@ -24,7 +24,7 @@ install() { "$env/bin/python" -m pip install --quiet "$@" >>"$env/install.log" 2
 if [ "$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then
   torch=$(grep '^torch==' "$root/conf/constraints.txt")+cpu
   install --no-deps "$torch" ||
-    install --no-deps --index-url https://download.pytorch.org/whl/cpu "$torch" ||
+    install --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu "$torch" ||
     echo "note: found no CPU build of torch; installing the larger default one" >&2
 fi
 if ! (cd "$root" && install --constraint conf/constraints.txt --editable ".[encoders${extra:+,$extra}]"); then

@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TypeVar
 
 from pyfeat.errors import UserError
 from pyfeat.files import write_text
 
-Value = TypeVar("Value")
 
-
-def read_table(path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
+def read_table[Value](path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
     """Read rows in any order. `parse` raises ValueError, with the remedy, for a wrong value."""
     try:
         text = path.read_text(encoding="utf-8-sig")

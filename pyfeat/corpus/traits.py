@@ -7,12 +7,12 @@ import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Self, TypeAlias
+from typing import Self
 
 from pyfeat.schema import Schema
 
-Label: TypeAlias = str | float
-Labels: TypeAlias = Mapping[str, Mapping[str, Label]]  # by trait, then by utterance
+type Label = str | float
+type Labels = Mapping[str, Mapping[str, Label]]  # by trait, then by utterance
 
 GENDER, AGE, AGE_GROUP, MINOR = "gender", "age", "age_group", "minor"
 ADULT_AGE = 18

@@ -32,7 +32,7 @@ def formants(frames: np.ndarray, rate: int, pitch_hz: float) -> np.ndarray:
     centres = np.angle(poles) / np.pi * hertz[-1]
     widths = -np.log(np.abs(poles).clip(1e-9)) / np.pi * 2 * hertz[-1]
     resonant = (centres > LOWEST_HZ) & (centres < hertz[-1] - LOWEST_HZ) & (widths < WIDEST_HZ)
-    return np.sort(np.where(resonant, centres, np.nan), axis=1)[:, :COUNT]
+    return np.asarray(np.sort(np.where(resonant, centres, np.nan), axis=1)[:, :COUNT])
 
 
 def tract_cm(formants_hz: np.ndarray) -> float:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
@@ -85,4 +84,4 @@ class FullGmm(_Mixture):
         return self
 
 
-Gmm: TypeAlias = DiagGmm | FullGmm
+type Gmm = DiagGmm | FullGmm

@@ -20,7 +20,7 @@ class Moments:
 
     @property
     def counts(self) -> np.ndarray:
-        return self.table[:, 0, 0]
+        return np.asarray(self.table[:, 0, 0])
 
     @property
     def sums(self) -> np.ndarray:

@@ -28,7 +28,9 @@ class Posteriors:
 
     def frame_sums(self) -> np.ndarray:
         """For each entry, the sum over its frame."""
-        return np.take(np.bincount(self.frames, self.values).astype(np.float32), self.frames)
+        return np.asarray(
+            np.take(np.bincount(self.frames, self.values).astype(np.float32), self.frames)
+        )
 
     def normalised(self) -> "Posteriors":
         return Posteriors(self.frames, self.gaussians, self.values / self.frame_sums())

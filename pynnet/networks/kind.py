@@ -69,8 +69,8 @@ def _network(spec: NetworkSpec, targets: Sequence[Trait], scalers: Arrays) -> Ne
 
 
 def _labelled(examples: Examples, targets: Sequence[Trait]) -> Examples:
-    truths = [examples.truth(trait) for trait in targets]
-    return examples.where(np.isfinite(truths).sum(axis=0) > 0)
+    truths = np.array([examples.truth(trait) for trait in targets])
+    return examples.where(np.asarray(np.isfinite(truths).any(axis=0)))
 
 
 @torch.no_grad()

@@ -4,7 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,8 +18,8 @@ from pynnet.networks.network import Network
 from pynnet.networks.objective import Objective
 from pynnet.systems.specs import Training
 
-History: TypeAlias = Sequence[dict[str, float]]
-Judge: TypeAlias = Callable[[Network], dict[str, float]]  # gives dev_loss and dev_error
+type History = Sequence[dict[str, float]]
+type Judge = Callable[[Network], dict[str, float]]  # gives dev_loss and dev_error
 
 
 def train(

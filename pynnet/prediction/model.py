@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from pynnet.systems.panel import Panel
 from pynnet.systems.specs import IVECTOR
 
 # Gives samples as `read_clip` does, or raises UserError.
-Source: TypeAlias = Callable[[], np.ndarray]
+type Source = Callable[[], np.ndarray]
 
 BATCH_FRAMES, BATCH_RECORDINGS = 200_000, 256
 

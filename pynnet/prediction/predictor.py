@@ -4,7 +4,6 @@ import os
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from pynnet.systems.agreement import in_agreement
 from pynnet.systems.contract import pooled
 from pynnet.systems.system import NUMBER_DECIMALS
 
-Recording: TypeAlias = str | os.PathLike[str] | np.ndarray | Clip
+type Recording = str | os.PathLike[str] | np.ndarray | Clip
 
 WINDOW_SECONDS = 4.0
 WINDOW_LIMITS = 1, 600

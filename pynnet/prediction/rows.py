@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from pynnet.prediction.model import Heard, stacked_estimates
 from pynnet.systems.answers import answer
 from pynnet.systems.contract import Estimates, Examples
 
-Row: TypeAlias = dict[str, str | float | None]
+type Row = dict[str, str | float | None]
 
 _ANSWERS = (GENDER, "p_female", AGE, "age_low", "age_high", AGE_GROUP, "p_minor")
 _PROBABILITIES = {GENDER: ("p_female", "f"), MINOR: ("p_minor", "yes")}

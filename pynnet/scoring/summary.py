@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from pathlib import Path
-from typing import TypeAlias
 
 from pyfeat.files import write_text
 from pyfeat.tsv import read_tsv
 from pynnet.scoring.bootstrap import Interval
 from pynnet.text_tables import aligned, markdown
 
-Rows: TypeAlias = Sequence[Mapping[str, str]]
+type Rows = Sequence[Mapping[str, str]]
 
 SHOWN_METRICS = ("accuracy", "uar", "mae")
 SYNTHETIC = (

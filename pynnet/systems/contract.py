@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from pyfeat.corpus.traits import Labels, Trait, bounds_of
 from pyfeat.frontend.speech_streams import copy_name
 
 # By trait, a row per utterance: a probability per class, or a number. NaN is no answer.
-Estimates: TypeAlias = dict[str, np.ndarray]
-Arrays: TypeAlias = dict[str, np.ndarray]
+type Estimates = dict[str, np.ndarray]
+type Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)

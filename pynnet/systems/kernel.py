@@ -118,11 +118,13 @@ def _solver(
     """From centred goals to their slopes, for each ridge."""
     blocks = slices(len(points), BLOCK)
     parts = (_likeness(spec, arrays, points[block]) for block in blocks)
-    variances, axes = np.linalg.eigh(whiten.T @ sum(part.T @ part for part in parts) @ whiten)
+    products = np.asarray(sum(part.T @ part for part in parts))
+    variances, axes = np.linalg.eigh(whiten.T @ products @ whiten)
     basis = whiten @ axes
 
     def slopes(goals: np.ndarray) -> list[np.ndarray]:
-        along = basis.T @ sum(_likeness(spec, arrays, points[b]).T @ goals[b] for b in blocks)
+        sums = sum(_likeness(spec, arrays, points[b]).T @ goals[b] for b in blocks)
+        along = basis.T @ np.asarray(sums)
         return [basis @ (along / (variances[:, None] + r * len(points))) for r in RIDGES]
 
     return slopes

@@ -1,6 +1,6 @@
 """What a layer in a network's YAML file may say. Its first key names its kind."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal
 
 from pydantic import Discriminator, Field, Tag
 
@@ -45,7 +45,7 @@ def _kind(layer: object) -> str | None:
     return next((f"[{kind}]" for kind in KINDS if kind in keys), None)
 
 
-Layer: TypeAlias = Annotated[
+type Layer = Annotated[
     Annotated[Dense, Tag("[dense]")]
     | Annotated[Conv, Tag("[conv]")]
     | Annotated[Bilstm, Tag("[bilstm]")]

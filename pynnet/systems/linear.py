@@ -1,7 +1,7 @@
 """The baseline: centring, length normalisation, then LDA and cosine, or ridge for a number."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,6 @@ from pynnet.systems.specs import LinearSpec
 SHRINKAGES = (0.9, 0.8, 0.7, 0.6, 0.5, 0.3, 0.1, 0.03, 0.01)  # the identity's share
 MIN_DEV_SPEAKERS = 10
 FOLDS = 5
-
-Value = TypeVar("Value")
 
 
 class Labelled(NamedTuple):
@@ -73,7 +71,7 @@ def load(
     return predict
 
 
-def _under(prefix: str, values: Mapping[str, Value]) -> dict[str, Value]:
+def _under[Value](prefix: str, values: Mapping[str, Value]) -> dict[str, Value]:
     return {key.removeprefix(prefix): v for key, v in values.items() if key.startswith(prefix)}
 
 
@@ -146,7 +144,7 @@ def _scores(model: Arrays, vectors: np.ndarray) -> np.ndarray:
     projected = (vectors - model["origin"]) @ model["projection"]
     if projected.ndim == 1:
         return np.asarray(projected + model["mean"])
-    return np.where(model["present"], _direction(projected) @ model["means"].T, -np.inf)
+    return np.asarray(np.where(model["present"], _direction(projected) @ model["means"].T, -np.inf))
 
 
 def _direction(projected: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What a system's YAML file may say."""
 
 from collections.abc import Callable
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, PositiveFloat, TypeAdapter, model_validator
 
@@ -14,8 +14,8 @@ IVECTOR, MFCC, VAD = "ivector", "mfcc", "vad"
 SEQUENCES = (MFCC, LOGMEL)
 MAX_COPIES = 50
 
-Vector: TypeAlias = Literal["ivector", "prosody", "spectrum", "encoder"]
-Input: TypeAlias = Literal[Vector, "mfcc", "logmel"]
+type Vector = Literal["ivector", "prosody", "spectrum", "encoder"]
+type Input = Literal["ivector", "prosody", "spectrum", "encoder", "mfcc", "logmel"]
 
 
 class _Spec(Schema):
@@ -209,6 +209,6 @@ class FusionSpec(_Spec):
         return self.model_copy(update={"members": members, "gate": gate, "ties": ties})
 
 
-SystemSpec: TypeAlias = Annotated[
+type SystemSpec = Annotated[
     LinearSpec | KernelSpec | NetworkSpec | FusionSpec, Field(discriminator="kind")
 ]
