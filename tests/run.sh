@@ -8,6 +8,7 @@ cd "$(dirname "$0")/.."
 # shellcheck source=path.sh
 . ./path.sh
 
+unset PYTHONDONTWRITEBYTECODE # the tests start Python about a thousand times
 ruff check .
 ruff format --check .
 mypy

@@ -29,6 +29,8 @@ def subtract_sliding_mean(features: np.ndarray, window: int) -> np.ndarray:
     count = len(features)
     window = min(window, count)
     # A window's sum is the one before it, plus the frame that enters, less the one that leaves.
-    changes = np.vstack([features[:window].sum(axis=0), features[window:] - features[:-window]])
+    first, entering, leaving = features[:window], features[window:], features[:-window]
+    changes = np.vstack([first.sum(axis=0), entering - leaving])
     means = (np.cumsum(changes, axis=0, dtype=np.float64) / window).astype(np.float32)
-    return np.asarray(features - means[(np.arange(count) - window // 2).clip(0, count - window)])
+    starts = (np.arange(count) - window // 2).clip(0, count - window)
+    return np.asarray(features - means[starts])

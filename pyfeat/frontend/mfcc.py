@@ -58,7 +58,8 @@ def _mel_filters(frontend: FrontEnd, padded: int) -> np.ndarray:
     low, high = _mel(np.array([frontend.low_hz, frontend.high_hz]))
     points, spacing = np.linspace(low, high, frontend.mel_bands + 2, retstep=True)
     bins = _mel(np.arange(padded // 2) * frontend.sample_rate / padded)
-    filters = np.maximum(0, 1 - np.abs(bins[:, None] - points[1:-1]) / spacing)
+    offsets = np.subtract.outer(bins, points[1:-1])
+    filters = np.maximum(0, 1 - np.abs(offsets) / spacing)
     if not filters.any(axis=0).all():
         raise UserError("some mel bands are empty; lower frontend.mel_bands or raise frame_ms")
     return np.asarray(filters)

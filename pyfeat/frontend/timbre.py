@@ -30,7 +30,9 @@ def why_not_a_voice(
         return "an unchanging sound, such as hum or a tone"
     # Frames of noise differ little, and neighbours as much as any two.
     rows = cepstra[loud, int(frontend.first != "c1") :][:, :COEFFICIENTS]
-    variance, steps = rows.var(axis=0).sum(), np.square(rows[2:] - rows[:-2]).sum(axis=1)
+    earlier, later = rows[:-2], rows[2:]
+    changes = later - earlier
+    variance, steps = rows.var(axis=0).sum(), np.vecdot(changes, changes)
     is_noise = len(steps) and variance < min(NOISE_SPREAD**2, NOISE_DRIFT * steps.mean() / 2)
     return "noise, such as hiss or rumble" if is_noise else ""
 

@@ -15,7 +15,8 @@ def symmetric_inverse(matrices: np.ndarray) -> np.ndarray:
 
 def floor_eigenvalues(matrices: np.ndarray, least: float, of_largest: float = 0.0) -> np.ndarray:
     values, vectors = np.linalg.eigh(matrices)
-    floored = np.maximum(values, np.maximum(least, of_largest * values[..., -1:]))
+    largest = values[..., -1:]
+    floored = np.maximum(values, np.maximum(least, of_largest * largest))
     return np.asarray((vectors * floored[..., None, :]) @ vectors.mT)
 
 

@@ -30,7 +30,8 @@ def diag_iteration(
     counts = table[:, 0]
     weights, fed = _weights(counts, MIN_DIAG_COUNT)
     means, variances = gmm.means.copy(), gmm.variances.copy()
-    means[fed], squares = np.hsplit(table[fed, 1:] / counts[fed, None], 2)
+    sums, totals = table[fed, 1:], counts[fed, None]
+    means[fed], squares = np.hsplit(sums / totals, 2)
     variances[fed] = np.maximum(squares - means[fed] ** 2, MIN_VARIANCE)
     return DiagGmm.of(weights, means, variances), likelihood / counts.sum()
 

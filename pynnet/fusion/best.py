@@ -34,7 +34,10 @@ def choose_winners(
 def fit_scale(trait: Trait, estimates: np.ndarray, dev: Examples) -> float:
     """What makes the winner's probabilities come true on dev. Few speakers move it less."""
     truth = dev.truth(trait)
-    if not trait.classes or not (known := ~np.isnan(truth + estimates[:, 0])).any():
+    if not trait.classes:
+        return 1
+    first_chances = estimates[:, 0]
+    if not (known := ~np.isnan(truth + first_chances)).any():
         return 1
     scale = likeliest_scale(log_chances(estimates[known]), truth[known].astype(int))
     speakers = len(np.unique(dev.speaker_column()[known]))

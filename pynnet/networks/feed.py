@@ -24,7 +24,10 @@ class Batch:
 
 def speech_frames(examples: Examples, stream: str, utt: str) -> np.ndarray:
     frames = examples.streams[stream][utt]
-    return np.asarray(frames[examples.streams[VAD][utt] > 0]) if stream == MFCC else frames
+    if stream != MFCC:
+        return frames
+    voiced = examples.streams[VAD][utt] > 0
+    return frames[voiced]
 
 
 def receptive_field(spec: NetworkSpec) -> int:

@@ -84,7 +84,8 @@ def _quantiles(below: np.ndarray, tail: float) -> np.ndarray:
 
 def covers(intervals: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     """Whether each interval holds the label, or some of its band."""
-    return np.asarray(~(intervals[:, 0] > bounds[:, 1]) & ~(intervals[:, 1] < bounds[:, 0]))
+    (low, high), (first, last) = intervals.T, bounds.T
+    return np.asarray(~(low > last) & ~(high < first))
 
 
 def fit_spread(

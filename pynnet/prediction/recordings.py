@@ -45,5 +45,7 @@ def are_among(marks: Sequence[np.ndarray], known: np.ndarray) -> list[bool]:
     for mark in marks:
         span = int(mark[0]) - MAX_OTHER_FRAMES, int(mark[0]) + MAX_OTHER_FRAMES + 1
         alike = known[slice(*lengths.searchsorted(span)), 1:]
-        found.append(bool((np.bitwise_count(alike ^ mark[1:]).sum(axis=1) <= MAX_OTHER_BITS).any()))
+        differing = alike ^ mark[1:]
+        distances = np.bitwise_count(differing).sum(axis=1)
+        found.append(bool((distances <= MAX_OTHER_BITS).any()))
     return found

@@ -54,7 +54,8 @@ def selection_error(trait: Trait, estimates: np.ndarray, truth: np.ndarray) -> f
 def confusion(trait: Trait, estimates: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """Counts by true class and answer. The last column is for utterances without an answer."""
     count, known = len(trait.classes), ~np.isnan(truth)
-    answers = np.where(np.isnan(estimates[:, 0]), count, estimates.argmax(axis=1))
+    unanswered = np.isnan(estimates[:, 0])
+    answers = np.where(unanswered, count, estimates.argmax(axis=1))
     cells = truth[known].astype(int) * (count + 1) + answers[known]
     return np.bincount(cells, minlength=count * (count + 1)).reshape(count, -1)
 
