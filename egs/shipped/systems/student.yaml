@@ -15,8 +15,8 @@ training:
   learning_rate: 0.0002
   cosine: true
   batch_size: 32
-  epochs: 12
-  patience: 12
+  epochs: 10
+  patience: 10
   balance_classes: false
   teacher: teacher
   teacher_share: 0.5
