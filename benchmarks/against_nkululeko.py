@@ -24,7 +24,7 @@ FEATURES = {
     "compare": {"type": "['os']", "set": "ComParE_2016"},
     "whisper-tiny": {"type": "['whisper-tiny']"},
 }
-COSTS = (10,)  # of its support vector machines
+COSTS = (1, 10)  # of its support vector machines
 PARTS = {"train": ["train"], "test": ["dev", "test"]}  # one extraction serves dev and test
 # Its own steps, once for all traits, since its command would extract the features for each.
 DRIVER = """
