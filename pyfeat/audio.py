@@ -3,7 +3,8 @@
 import io
 import os
 import subprocess
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -35,7 +36,7 @@ class Clip:
 
 def read_clip(clip: Clip, rate: int, highest_hz: float) -> np.ndarray:
     """The loudest channel at `rate`, from audio that holds frequencies up to `highest_hz`."""
-    return _loudest_channel(list(_decoded(clip, rate, highest_hz)))
+    return _loudest_channel(_decoded(clip, rate, highest_hz))
 
 
 def read_windows(clip: Clip, rate: int, highest_hz: float, size: int) -> Iterator[np.ndarray]:
@@ -69,7 +70,7 @@ def read_array(array: np.ndarray, own_rate: int, rate: int, highest_hz: float) -
         frames[start : start + BLOCK_SAMPLES].astype(np.float32, order="C") / np.float32(scale)
         for start in range(0, max(len(frames), 1), BLOCK_SAMPLES)
     )
-    return _loudest_channel(list(_resampled(blocks, own_rate, frames.shape[1], rate)))
+    return _loudest_channel(_resampled(blocks, own_rate, frames.shape[1], rate))
 
 
 def _decoded(clip: Clip, rate: int, highest_hz: float) -> Iterator[np.ndarray]:
@@ -85,13 +86,18 @@ def _decoded(clip: Clip, rate: int, highest_hz: float) -> Iterator[np.ndarray]:
         raise UserError(error.strerror or str(error)) from None
 
 
-def _loudest_channel(blocks: list[np.ndarray]) -> np.ndarray:
-    powers = sum(np.einsum("tc,tc->c", block, block) for block in blocks)
+def _loudest_channel(blocks: Iterable[np.ndarray]) -> np.ndarray:
+    channels: defaultdict[int, bytearray] = defaultdict(bytearray)  # which grows without a copy
+    for block in blocks:
+        for number, samples in enumerate(block.T):
+            channels[number] += np.ascontiguousarray(samples).data
+    arrays = [np.frombuffer(channel, np.float32) for channel in channels.values()]
+    powers = [np.einsum("t,t->", samples, samples) for samples in arrays]
     if not np.isfinite(powers).all():
         raise UserError("holds samples that are not finite numbers")
-    samples = np.concatenate([block[:, np.argmax(powers)] for block in blocks])
-    samples *= KALDI_SCALE
-    return samples
+    loudest = arrays[int(np.argmax(powers))]
+    loudest *= KALDI_SCALE
+    return loudest
 
 
 def _require_rate(rate: int, highest_hz: float) -> None:
