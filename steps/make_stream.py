@@ -1,5 +1,6 @@
 """Stage 4: one of the streams that come from an excerpt of speech, or a distorted copy of it."""
 
+import os
 import zlib
 from pathlib import Path
 
@@ -24,6 +25,8 @@ STEP = {
     "resumes": True,
 }
 MAX_JOBS_ON_GPU = 4  # each holds its own copy of the encoder there
+# oneDNN keeps a kernel for each length of utterance that it meets, a gigabyte per job.
+KERNEL_CACHES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32", "LRU_CACHE_CAPACITY": "32"}
 
 
 def main(context: Context) -> None:
@@ -43,6 +46,7 @@ def main(context: Context) -> None:
     if copy:
         from pyfeat.frontend.distortion import distorted  # scipy is slow to import
 
+    os.environ.update(KERNEL_CACHES)
     make = stream_maker(kind, work.encoder_folder, device)
     vads = {name: work.stream("vad", name) for name in work.sets_with(stream)}
     utts = {scp: with_speech(part) for _, part, scp in left}

@@ -209,7 +209,7 @@ class Step:
             return str(path.stat().st_size)
         if path.suffix == ".scp":
             return hashlib.sha256(
-                path.read_bytes().replace(os.fsencode(self.work), b"")
+                path.read_bytes().replace(os.fsencode(self.work) + b"/", b"/")
             ).hexdigest()
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

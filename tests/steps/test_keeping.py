@@ -67,3 +67,10 @@ def test_what_is_not_used_is_named(corpus, tmp_path):
     assert "note: eval in" in output
     assert "agee is not learned" in output
     assert "dev and test were drawn" in output
+
+
+def test_a_folder_named_like_the_start_of_its_corpus_can_be_copied(corpus, tmp_path):
+    own, recipe = shutil.copytree(corpus, tmp_path / "kids_audio"), Recipe(tmp_path / "kids")
+    recipe.run("--corpus", own, "--stop-stage", 1)
+    copied = Recipe(shutil.copytree(recipe.work, tmp_path / "copy"))
+    assert copied.run("--stop-stage", 1).ran == []
