@@ -8,7 +8,7 @@
 #   --stage       redo this stage and those after it; without it, only what is not up to date
 #   --stop-stage  the last stage to run
 #   --nj          cores to use (default: all)
-#   --systems     names from conf/systems/ or groups (thesis, modern, all), separated by commas
+#   --systems     names from conf/systems/ or groups (thesis, modern, papers, all), separated by commas
 #   --set         change a setting of conf/defaults.yaml; KEY= forgets the change
 #
 # Stages: 0 data, 1 features, 2 UBM, 3 extractor, 4 i-vectors and other streams, 5 baseline,

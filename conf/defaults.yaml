@@ -3,9 +3,10 @@
 
 importer: kaldi_dirs      # the script in local/ that reads the corpus
 download_url: null        # where the importer fetches the corpus when there is no --corpus
+commonvoice: null         # that importer's settings; see egs/commonvoice/recipe.yaml
 synthetic: false          # true marks scores and models as saying nothing about people
 traits: [gender, age]     # the spk2NAME or utt2NAME tables to learn
-age_groups: [0to8, 9to12, 13to17, 18plus]   # the thesis's are 9to12, 13to14, 15to19
+age_groups: [0to8, 9to12, 13to17, 18plus]   # or a preset of conf/age_groups.yaml
 max_unreadable: 0.05      # the share of a set's recordings that may be unreadable
 
 split:                    # for sets that the corpus does not bring itself

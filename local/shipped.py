@@ -19,7 +19,9 @@ def import_corpus(settings: Settings, own_folder: Path) -> Corpus:
         raise UserError("--corpus must hold the folders speechocean762 and commonvoice")
     folders = {name: root / "speechocean762" / name for name in ("train", "test")}
     children = read_corpus(root / "speechocean762", folders, settings.traits)
-    languages = {t.parent.name: read_language(t.parent, CLIPS_PER_SPEAKER) for t in tables}
+    languages = {
+        t.parent.name: read_language(t.parent, per_speaker=CLIPS_PER_SPEAKER) for t in tables
+    }
     everyone = joined(list(languages.values()))
     adults = everyone.of_utterances(
         {utt for utt, age in everyone.labels[AGE].items() if bounds_of(age)[0] >= ADULT_AGE}

@@ -41,6 +41,12 @@ def _evaluate(options: argparse.Namespace) -> int:
     os.execv(sys.executable, [sys.executable, ROOT / "steps" / "evaluate.py", *words])
 
 
+def _measure(options: argparse.Namespace) -> int:
+    from pynnet.prediction.measuring import measure
+
+    return measure(options.inputs, options.format)
+
+
 def _filled(text: str) -> str:
     if not text:  # usually a shell variable that was never set
         raise argparse.ArgumentTypeError("it is empty")
@@ -82,6 +88,11 @@ def _parser() -> argparse.ArgumentParser:
         each.add_argument(
             "--model", type=_filled, metavar="DIR", help="WORK/exp/model; default: the shipped one"
         )
+    measure = commands.add_parser("measure", help="pitch, formants, jitter and more, per recording")
+    measure.add_argument("--format", type=str.lower, choices=("csv", "json"), default="csv")
+    measure.add_argument("inputs", nargs="+", metavar="FILE|DIR|TABLE|KALDI_DIR")
+    measure.set_defaults(command=_measure)
+
     compare = commands.add_parser("compare", help="two systems' paired difference over speakers")
     compare.add_argument("work", metavar="WORK", help="a run's work folder")
     compare.add_argument("first", metavar="SYSTEM")

@@ -21,8 +21,8 @@ MARK = ".evaluation"
 
 
 def whole_corpus(root: Path, traits: list[str]) -> DataDir:
-    if (root / commonvoice.TABLE).exists():
-        return commonvoice.read_language(root)
+    if languages := commonvoice.language_folders(root):
+        return joined([commonvoice.read_language(folder, traits) for folder in languages.values()])
     if (root / "wav.scp").exists():
         return read_corpus(root, {"test": root}, traits).sets["test"]
     if not (folders := {name: root / name for name in SETS if (root / name).is_dir()}):

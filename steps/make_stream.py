@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from importing import import_corpus
 from job import Context, run_job
 from pyfeat.audio import read_clip
 from pyfeat.corpus.tables import read_table
+from pyfeat.corpus.traits import TRANSCRIPT, merged_labels
 from pyfeat.errors import UserError
 from pyfeat.frontend.excerpt import excerpt
-from pyfeat.frontend.speech_streams import ENCODER, copy_of, stream_maker
+from pyfeat.frontend.speech_streams import ENCODER, WORD_RATE, copy_of, stream_maker
 from pyfeat.frontend.streams import OK
 from pyfeat.kaldi.archives import write_stream
 from pyfeat.progress import Progress
@@ -48,6 +50,7 @@ def main(context: Context) -> None:
 
     os.environ.update(KERNEL_CACHES)
     make = stream_maker(kind, work.encoder_folder, device)
+    texts = transcripts(context) if kind == WORD_RATE else {}
     vads = {name: work.stream("vad", name) for name in work.sets_with(stream)}
     utts = {scp: with_speech(part) for _, part, scp in left}
     progress = Progress("utterances", sum(map(len, utts.values())))
@@ -65,8 +68,17 @@ def main(context: Context) -> None:
                 if copy:
                     rng = np.random.default_rng([copy, zlib.crc32(utt.encode())])
                     speech = distorted(speech, rng)
-                writer.add(utt, make(speech))
+                writer.add(utt, make(speech, texts.get(utt, "")) if texts else make(speech))
                 progress.advance()
+
+
+def transcripts(context: Context) -> dict[str, str]:
+    sets, tables = import_corpus(context.work, [TRANSCRIPT])
+    if not (texts := merged_labels(data.labels for data in sets.values()).get(TRANSCRIPT)):
+        raise UserError(f"{WORD_RATE} needs transcripts; add the table text to the corpus")
+    if context.job == 1:
+        context.depends_on(tables)
+    return {utt: str(text) for utt, text in texts.items()}
 
 
 def with_speech(part: Path) -> list[str]:

@@ -12,7 +12,9 @@ from pyfeat.corpus.tables import write_table
 from pyfeat.corpus.traits import AGE
 from pyfeat.device import Device
 from pyfeat.errors import UserError
-from pyfeat.frontend.pitch import HIGHEST_HZ, pitch_track
+from pyfeat.frontend.excerpt import RATE
+from pyfeat.frontend.pitch import HIGHEST_HZ
+from pyfeat.frontend.prosody import median_pitch
 
 STEP = {
     "version": 1,
@@ -20,13 +22,12 @@ STEP = {
     "writes": ["exp/utt2pitch"],
 }
 PER_SPEAKER, MAX_SECONDS = 3, 20
-RATE, SHIFT = 16000, 320
 
 
 def main(context: Context) -> None:
     work = context.work
     clips = {utt: data.clip(utt) for data in work.sets.values() for utt in sampled(data)}
-    medians = Device(threads=context.threads).stream(median_pitch, clips.values())
+    medians = Device(threads=context.threads).stream(pitch_of, clips.values())
     found = {utt: hertz for utt, hertz in zip(clips, medians, strict=True) if hertz}
     write_table(work.pitch_file, found)
 
@@ -39,13 +40,13 @@ def sampled(data: DataDir) -> Iterator[str]:
             yield utt
 
 
-def median_pitch(clip: Clip) -> float | None:
+def pitch_of(clip: Clip) -> float | None:
     try:
         samples = read_clip(clip, RATE, HIGHEST_HZ)
     except UserError:  # stage 1 lists these
         return None
-    track = pitch_track(samples[: MAX_SECONDS * RATE], RATE, SHIFT)
-    return None if np.isnan(track).all() else round(float(np.nanmedian(track)), 1)
+    hertz = median_pitch(samples[: MAX_SECONDS * RATE])
+    return None if np.isnan(hertz) else round(hertz, 1)
 
 
 if __name__ == "__main__":

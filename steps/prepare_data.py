@@ -16,7 +16,7 @@ from runner.step import file_state
 
 STEP = {
     "version": 1,
-    "reads": ["corpus", "importer", "download_url", "traits", "age_groups", "split"],
+    "reads": ["corpus", "importer", "download_url", "commonvoice", "traits", "age_groups", "split"],
     "writes": ["data/train", "data/dev", "data/test", "exp/audio.sha256"],
 }
 

@@ -4,9 +4,11 @@ from job import Context, run_job
 from pyfeat.corpus.sets import describe_sets
 from pyfeat.tsv import write_tsv
 from pynnet.recipe.choices import Choices
+from pynnet.scoring.majority import majority_answers
 from pynnet.scoring.results import COLUMNS, score_rows
 from pynnet.scoring.summary import write_summaries
-from pynnet.systems.specs import BEST
+from pynnet.systems.answers import Answers
+from pynnet.systems.specs import BEST, MAJORITY
 
 STEP = {
     "version": 1,
@@ -18,12 +20,21 @@ STEP = {
 
 def main(context: Context) -> None:
     work, synthetic = context.work, context.work.settings.synthetic
-    labels = {part: work.examples(part).labels for part in ("dev", "test")}
+    parts = {part: work.examples(part, all_utts=True) for part in ("dev", "test")}
+
+    def answers(system: str, part: str) -> Answers:
+        is_majority = system == MAJORITY
+        return (
+            majority_answers(parts[part], work.traits)
+            if is_majority
+            else work.answers(system, part)
+        )
+
     scores = [
         {"system": system, "set": part, **row}
-        for system in (*work.trained_systems(), BEST)
-        for part in labels
-        for row in score_rows(work.answers(system, part), labels[part], work.traits)
+        for system in (MAJORITY, *work.trained_systems(), BEST)
+        for part, examples in parts.items()
+        for row in score_rows(answers(system, part), examples.labels, work.traits)
     ]
     write_tsv(work.results_file, COLUMNS, scores)
     choices = Choices.read(work.root)

@@ -5,8 +5,9 @@ from pyfeat.checkpoints import write_history
 from pyfeat.errors import UserError
 from pyfeat.progress import note
 from pynnet.recipe.fitting import SystemJob
-from pynnet.systems.specs import BASELINE, SystemSpec
-from pynnet.systems.system import System, learnable_targets
+from pynnet.systems.specs import BASELINE, SystemSpec, publisher_of
+from pynnet.systems.system import System
+from pynnet.systems.targets import learnable_targets
 
 STEP = {
     "version": 2,
@@ -21,6 +22,9 @@ STEP = {
 
 def main(context: Context) -> None:
     work, name = context.work, context.subject
+    for source in filter(None, map(publisher_of, work.settings.system[name].streams)):
+        if not work.is_trained(source):
+            return note(f"{name} is left out, as {source} is")
     job = SystemJob(work, name, context.scratch)
     if not learnable_targets(job.spec, job.fitting):
         if name == BASELINE:
@@ -33,7 +37,7 @@ def main(context: Context) -> None:
 
 
 def why_not(spec: SystemSpec) -> str:
-    targets = "any trait" if spec.targets == "all" else " or ".join(spec.targets)
+    targets = " or ".join(spec.targets) if isinstance(spec.targets, list) else "any trait"
     who = "".join(f" with {trait} {label}" for trait, label in spec.speakers.items())
     members = ", or its members cannot give it" * (spec.kind == "fusion")
     return f"the training speakers{who} do not have two different labels for {targets}{members}"

@@ -2,6 +2,8 @@
 sample_rate: 16000        # other rates are resampled to this one
 frame_ms: 20
 shift_ms: 10
+window: povey             # or hamming
+preemphasis: 0.97
 mel_bands: 23
 low_hz: 20
 high_hz: 3700

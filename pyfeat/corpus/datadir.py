@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pyfeat.audio import Clip
 from pyfeat.corpus.sources import absolute_sources, files_of
 from pyfeat.corpus.tables import one_word, read_table, required, write_table
-from pyfeat.corpus.traits import Label, Labels, label_parser, label_text, merged_labels
+from pyfeat.corpus.traits import TRANSCRIPT, Label, Labels, label_parser, label_text, merged_labels
 from pyfeat.errors import UserError, some
 from pyfeat.progress import note
 
@@ -69,7 +69,7 @@ class Corpus(NamedTuple):
 
 def read_corpus(root: Path, folders: Mapping[str, Path], traits: Sequence[str]) -> Corpus:
     """Data directories by set; all but train may be absent."""
-    labels = [f"{level}2{trait}" for trait in traits for level in ("spk", "utt")]
+    labels = [name for trait in traits for name in _label_tables(trait)]
     names = ("wav.scp", "utt2spk", "segments", "utt2uniq", *labels)
     roots = root, root.parent, root.parent.parent
     sets = {
@@ -148,11 +148,15 @@ def _require_same_ids(folder: Path, name: str, ids: Iterable[str], utts: Iterabl
         raise UserError(f"{folder}: utt2spk has {some(extra)}, which {name} lacks; add or remove")
 
 
+def _label_tables(trait: str) -> tuple[str, str]:
+    return f"spk2{trait}", "text" if trait == TRANSCRIPT else f"utt2{trait}"
+
+
 def _read_labels(folder: Path, trait: str, speakers: Mapping[str, str]) -> dict[str, Label]:
     """Labels by utterance. A row of utt2TRAIT wins over its speaker's in spk2TRAIT."""
     labels: dict[str, Label] = {}
-    for level, keys in (("spk", speakers), ("utt", {utt: utt for utt in speakers})):
-        path = folder / f"{level}2{trait}"
+    for name, keys in zip(_label_tables(trait), (speakers, {u: u for u in speakers}), strict=True):
+        path = folder / name
         if not path.exists():
             continue
         table = read_table(path, label_parser(trait))

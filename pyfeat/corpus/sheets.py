@@ -70,7 +70,7 @@ def read_sheet(path: Path) -> Sheet:
         text = path.read_bytes().decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
-    separator, above = _find_header(path, text)
+    separator, above = find_header(path, text)
     (_, header), *lines = _lines(path, text, separator)[above:]
     header = [name.strip() for name in header]
     lines = [(number, cells) for number, cells in lines if any(map(str.strip, cells))]
@@ -123,7 +123,7 @@ def _lines(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]
     raise UserError(f"{path}, {fault}; check its quotes")
 
 
-def _find_header(path: Path, text: str) -> tuple[str, int]:
+def find_header(path: Path, text: str) -> tuple[str, int]:
     """Its separator, and the number of rows above it."""
     found = []
     for separator in SEPARATORS:

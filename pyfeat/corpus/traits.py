@@ -15,6 +15,7 @@ type Label = str | float
 type Labels = Mapping[str, Mapping[str, Label]]  # by trait, then by utterance
 
 GENDER, AGE, AGE_GROUP, MINOR = "gender", "age", "age_group", "minor"
+TRANSCRIPT = "transcript"  # no trait, but read as one, from Kaldi's table `text`
 ADULT_AGE = 18
 MAX_AGE = 120
 
@@ -145,6 +146,9 @@ def describe_traits(labels: Labels, age_groups: Sequence[str]) -> dict[str, Trai
                 spans=tuple(spans.values()),
                 whole_years=all(bounds_of(age)[0] % 1 == 0 for age in values.values()),
             )
+        sides = {traits[MINOR].class_of_label(age) for age in set(values.values())}
+        if None in sides and len(sides) < 3:  # its only minors may be in a band that spans 18
+            del traits[MINOR]
     return traits
 
 

@@ -11,6 +11,8 @@ MIN_LIKENESS = 0.7  # below it, the neighbour is no cycle of the same sound
 
 
 class Cycles(NamedTuple):
+    """Jitter and shimmer are NaN where a cycle is unlike its neighbours."""
+
     jitter: np.ndarray  # the difference of consecutive periods, as a share of their mean
     shimmer: np.ndarray  # likewise of consecutive amplitudes
     harmonicity_db: np.ndarray
@@ -49,8 +51,8 @@ def cycles_at(samples: np.ndarray, centres: np.ndarray, periods: np.ndarray) -> 
     alike = np.minimum(like_before, like_after) > MIN_LIKENESS
     harmonic = like_after.clip(0.01, 0.9999)
     return Cycles(
-        _difference(before, after)[alike],
-        _difference(np.sqrt(energy), amplitude)[alike],
+        np.where(alike, _difference(before, after), np.nan),
+        np.where(alike, _difference(np.sqrt(energy), amplitude), np.nan),
         10 * np.log10(harmonic / (1 - harmonic)),
     )
 

@@ -13,10 +13,14 @@ SOUND_CM_PER_SECOND = 35000
 _PITCH_HZ, _CEILING_HZ = (120, 210, 280), (5000, 5800, 7000)
 
 
+def ceiling_hz(pitch_hz: float) -> float:
+    return float(np.interp(pitch_hz, _PITCH_HZ, _CEILING_HZ))
+
+
 def formants(frames: np.ndarray, rate: int, pitch_hz: float) -> np.ndarray:
     """The first four of each voiced frame, in hertz; NaN for those that are not found."""
     size = fft.next_fast_len(2 * frames.shape[1], real=True)
-    last = int(min(np.interp(pitch_hz, _PITCH_HZ, _CEILING_HZ), rate / 2) * size / rate)
+    last = int(min(ceiling_hz(pitch_hz), rate / 2) * size / rate)
     hertz = np.arange(last + 1) * rate / size
     spectra = fft.rfft(frames * np.hamming(frames.shape[1]).astype(frames.dtype), size)
     powers = np.square(np.abs(spectra[:, : last + 1])) * (hertz**2 + PREEMPHASIS_HZ**2)

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pyfeat.frontend import formants
-from pyfeat.frontend.cycles import cycles_at
+from pyfeat.frontend.cycles import Cycles, cycles_at
 from pyfeat.frontend.excerpt import RATE
 from pyfeat.frontend.pitch import WINDOW_SECONDS, pitch_track
 
-SHIFT = RATE // 50
+SHIFT, WINDOW = RATE // 50, int(WINDOW_SECONDS * RATE)
 MIN_VOICED_FRAMES = 3
 PERCENTILES = (10, 50, 90)
 SYLLABLE_DIP_DB, SYLLABLE_RANGE_DB = 2, 25
@@ -29,19 +29,33 @@ MEASURES = (
 
 def prosody(speech: np.ndarray) -> np.ndarray:
     """MEASURES of an excerpt. One that cannot be taken, as pitch in a whisper, is NaN."""
-    track = pitch_track(speech, RATE, SHIFT)
+    track, cycles = voice_track(speech)
     voiced = np.flatnonzero(np.isfinite(track))
     found = {
         "voiced_share": len(voiced) / max(len(track), 1),
-        "syllables_per_second": _syllables(speech) * RATE / len(speech),
+        "syllables_per_second": syllables(speech) * RATE / len(speech),
     }
     if len(voiced) >= MIN_VOICED_FRAMES:
-        window, pitch = int(WINDOW_SECONDS * RATE), track[voiced]
-        frames = sliding_window_view(speech, window)[voiced * SHIFT]
-        cycles = cycles_at(speech, voiced * SHIFT + window // 2, RATE / pitch)
-        found |= _of_pitch(track) | _of_formants(formants.formants(frames, RATE, np.median(pitch)))
-        found |= {name: values.mean() for name, values in cycles._asdict().items() if len(values)}
+        frames = sliding_window_view(speech, WINDOW)[voiced * SHIFT]
+        resonances = formants.formants(frames, RATE, np.median(track[voiced]))
+        found |= _of_pitch(track) | _of_formants(resonances)
+        known = {name: values[np.isfinite(values)] for name, values in cycles._asdict().items()}
+        found |= {name: values.mean() for name, values in known.items() if len(values)}
     return np.array([found.get(name, np.nan) for name in MEASURES], np.float32)
+
+
+def voice_track(speech: np.ndarray) -> tuple[np.ndarray, Cycles]:
+    """Pitch, and how regular its cycles are, every SHIFT samples; NaN where it is not voiced."""
+    track = pitch_track(speech, RATE, SHIFT)
+    columns = np.full((len(Cycles._fields), len(track)), np.nan)
+    if len(voiced := np.flatnonzero(np.isfinite(track))):
+        columns[:, voiced] = cycles_at(speech, voiced * SHIFT + WINDOW // 2, RATE / track[voiced])
+    return track, Cycles(*columns)
+
+
+def median_pitch(speech: np.ndarray) -> float:
+    track = pitch_track(speech, RATE, SHIFT)
+    return np.nan if np.isnan(track).all() else float(np.nanmedian(track))
 
 
 def _of_pitch(track: np.ndarray) -> dict[str, float]:
@@ -63,7 +77,7 @@ def _of_formants(by_frame: np.ndarray) -> dict[str, float]:
     return found
 
 
-def _syllables(speech: np.ndarray) -> int:
+def syllables(speech: np.ndarray) -> int:
     """Peaks of loudness with a dip on both sides (de Jong and Wempe, 2009)."""
     blocks = speech[: len(speech) // (SHIFT // 2) * (SHIFT // 2)].reshape(-1, SHIFT // 2)
     levels = 10 * np.log10(np.convolve(np.vecdot(blocks, blocks), np.hanning(9)) + 1e-12)

@@ -4,13 +4,15 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from pyfeat.schema import Schema
+from pyfeat.schema import Schema, unless_set
 
 
 class FrontEnd(Schema):
     sample_rate: int = Field(ge=4000, le=96000)
     frame_ms: float = Field(ge=5, le=100)
     shift_ms: float = Field(ge=1, le=100)
+    window: Literal["povey", "hamming"] = unless_set("povey")
+    preemphasis: float = unless_set(0.97, ge=0, le=1)
     mel_bands: int = Field(ge=3, le=256)
     low_hz: float = Field(ge=0)
     high_hz: float = Field(gt=0)

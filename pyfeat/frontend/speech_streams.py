@@ -1,5 +1,6 @@
 """The streams that come from an excerpt. The recipe and prediction both come through here."""
 
+import importlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -7,7 +8,23 @@ import numpy as np
 
 from pyfeat.frontend.logmel import logmel
 
-LOGMEL, SPECTRUM, PROSODY, ENCODER = SPEECH_STREAMS = "logmel", "spectrum", "prosody", "encoder"
+LOGMEL, ENCODER, WORD_RATE = "logmel", "encoder", "word_rate"
+# Each is a function of its name, in a module that is imported when needed: scipy and torch take
+# longer to load than a small model to answer.
+_MODULES = {
+    **dict.fromkeys([LOGMEL, "spectrum"], __name__),
+    "prosody": "pyfeat.frontend.prosody",
+    **dict.fromkeys(["mfcc_plp", "voice_frames"], "pyfeat.papers.kuppusamy"),
+    "spectrum_cadence": "pyfeat.papers.antwi",
+    **dict.fromkeys(
+        ["mean_mfcc", "mean_mfcc40", "f0", "timing", "mel_image", WORD_RATE],
+        "pyfeat.papers.mullins",
+    ),
+    "hamming_mfcc": "pyfeat.papers.cepstra",
+}
+SPEECH_STREAMS = (*_MODULES, ENCODER)
+ALIGNED_FRAMES = ("mfcc_plp", "voice_frames")  # with a row for each of the same frames
+SPEECH_VECTORS = tuple(name for name in SPEECH_STREAMS if name not in (LOGMEL, *ALIGNED_FRAMES))
 COPY_MARK = "+"
 
 
@@ -21,19 +38,14 @@ def copy_of(name: str) -> tuple[str, int]:
     return stream, int(copy or 0)
 
 
-def stream_maker(
-    name: str, encoder_folder: Path, device: str = "cpu"
-) -> Callable[[np.ndarray], np.ndarray]:
-    # Imported when needed: scipy and torch take longer to load than a small model to answer.
-    if name == PROSODY:
-        from pyfeat.frontend.prosody import prosody
-
-        return prosody
+def stream_maker(name: str, encoder_folder: Path, device: str = "cpu") -> Callable[..., np.ndarray]:
+    """A function of an excerpt; for `word_rate`, also of its transcript."""
     if name == ENCODER:
         from pyfeat.encoders.pooling import Pooling
 
         return Pooling(encoder_folder, device)
-    return logmel if name == LOGMEL else spectrum
+    maker: Callable[..., np.ndarray] = getattr(importlib.import_module(_MODULES[name]), name)
+    return maker
 
 
 def spectrum(speech: np.ndarray) -> np.ndarray:

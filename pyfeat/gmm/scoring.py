@@ -78,6 +78,15 @@ class DiagScorer:
             likelihood += float((best + xp.log(totals)).sum())
         return self.device.get(sums).T.astype(np.float64), likelihood
 
+    def likelihoods(self, frames: np.ndarray) -> np.ndarray:
+        """The log-likelihood of each frame."""
+        xp, parts = self.device.xp, []
+        for _, _, scores in self.tiles(self.device.put(frames)):
+            best = xp.amax(scores, axis=1)
+            ratios = xp.exp(xp.clip(scores - best[:, None], LOWEST_LOG_RATIO, None))
+            parts.append(self.device.get(best + xp.log(xp.einsum("tg->t", ratios))))
+        return np.concatenate(parts)
+
     def posteriors(self, frames: np.ndarray) -> Posteriors:
         """As gmm-global-get-post: prune against the best, keep the top, prune against their sum."""
         device, xp = self.device, self.device.xp

@@ -9,6 +9,7 @@ from pynnet.networks.feed import Batch
 from pynnet.systems import ordinal
 from pynnet.systems.contract import Arrays, Estimates
 from pynnet.systems.softening import softmax
+from pynnet.systems.specs import FRAMES
 
 
 def outputs_in_order(
@@ -27,8 +28,10 @@ def output_width(trait: Trait, scalers: Arrays) -> int:
 def estimates_of(
     targets: Sequence[Trait], outputs: Sequence[np.ndarray], scalers: Arrays
 ) -> Estimates:
+    """Windows are averaged. An output beyond the targets' is the stream that it publishes."""
     estimates = {}
-    for trait, output in zip(targets, outputs, strict=True):
+    for trait, given in zip(targets, outputs, strict=False):
+        output = given.mean(axis=1) if given.ndim == 3 else given
         if trait.classes:
             estimates[trait.name] = softmax(output)
         elif (levels := scalers.get(f"{trait.name}.levels")) is not None:
@@ -36,4 +39,4 @@ def estimates_of(
         else:
             mean, unit = scalers[f"{trait.name}.scale"]
             estimates[trait.name] = output[:, 0] * unit + mean
-    return estimates
+    return estimates | ({FRAMES: outputs[-1]} if len(outputs) > len(targets) else {})

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from pyfeat.corpus.traits import Trait
 from pynnet.networks.exported import LENGTHS
-from pynnet.networks.feed import receptive_field
+from pynnet.networks.feed import input_widths, receptive_field
 from pynnet.networks.kind import trained_network
 from pynnet.networks.network import Network
 from pynnet.systems.contract import Arrays
@@ -33,14 +33,18 @@ class _OnTensors(nn.Module):
 def export(spec: NetworkSpec, targets: Sequence[Trait], arrays: Arrays) -> tuple[bytes, Arrays]:
     """The graph, and the arrays that are not in it: those that scale its inputs and outputs."""
     network, frames = trained_network(spec, targets, arrays), 8 * receptive_field(spec)
+    over_time = spec.inputs if spec.windows else [spec.sequence]
     values = [
-        torch.zeros(2, *[frames] * (name == spec.sequence), len(arrays[f"{name}.mean"]))
-        for name in spec.inputs
+        torch.zeros(2, *[frames] * (name in over_time), width)
+        for name, width in input_widths(spec, arrays).items()
     ]
     inputs, outputs = [LENGTHS, *spec.inputs], [f"{trait.name}.output" for trait in targets]
+    outputs += ["stream"] * spec.publishes
     axes = {name: {0: "batch"} for name in (*inputs, *outputs)}
-    if spec.sequence:
-        axes[spec.sequence][1] = "frames"
+    for name in filter(None, over_time):
+        axes[name][1] = "frames"
+    for name in outputs if spec.windows else []:
+        axes[name][1] = "frames"
     file = io.BytesIO()
     # The tracing exporter takes a tenth of the newer one's time, but warns that it is old.
     with warnings.catch_warnings(action="ignore"):

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pynnet.networks.windows import windows
 from pynnet.systems.contract import Arrays, Examples, length_normalised
 from pynnet.systems.layer_specs import Conv, Whisper
-from pynnet.systems.scaling import fit_standardiser, standardised
+from pynnet.systems.scaling import fit_scaler, fit_standardiser, standardised
 from pynnet.systems.specs import IVECTOR, MFCC, VAD, NetworkSpec
 
 POOLED_BATCHES = 16  # are sorted by length together: few enough that batches differ by epoch
@@ -44,8 +45,10 @@ def fit_scalers(spec: NetworkSpec, train: Examples) -> Arrays:
     for name in spec.inputs:
         if name == IVECTOR:
             scalers[f"{name}.mean"] = train.vectors([name]).mean(axis=0)
+        elif spec.windows:
+            scalers |= fit_standardiser(name, (train.streams[name][utt] for utt in train.utts))
         elif name != spec.sequence:
-            scalers |= fit_standardiser(name, [train.vectors([name])])
+            scalers |= fit_scaler(name, train.vectors([name]), spec.scaling)
     if stream := spec.sequence:
         usual = round(np.percentile(_lengths(train, stream), spec.length_percentile))
         scalers[f"{stream}.longest"] = np.array(max(usual, receptive_field(spec)))
@@ -60,6 +63,11 @@ def fit_scalers(spec: NetworkSpec, train: Examples) -> Arrays:
     return scalers
 
 
+def input_widths(spec: NetworkSpec, scalers: Arrays) -> dict[str, int]:
+    context = spec.windows.context if spec.windows else 1
+    return {name: context * len(scalers[f"{name}.mean"]) for name in spec.inputs}
+
+
 def _lengths(examples: Examples, stream: str) -> np.ndarray:
     if stream == MFCC:
         return np.array([np.count_nonzero(examples.streams[VAD][utt]) for utt in examples.utts])
@@ -72,14 +80,14 @@ class Feed:
     def __init__(
         self, spec: NetworkSpec, scalers: Arrays, examples: Examples, copies: int = 0
     ) -> None:
-        self._scalers, self._sequence = scalers, spec.sequence
+        self._scalers, self._sequence, self._spec = scalers, spec.sequence, spec
         self._versions = [examples.distorted(copy) for copy in range(copies + 1)]
         self._vectors: Arrays = {
             name: np.array(
                 [self._scaled(name, each.vectors([name])) for each in self._versions], "f"
             )
             for name in spec.inputs
-            if name != spec.sequence
+            if name != spec.sequence and not spec.windows
         }
         self._lengths = np.ones(len(examples.utts), np.int64)
         if spec.sequence:
@@ -100,7 +108,7 @@ class Feed:
 
     def by_length(self) -> Iterator[Batch]:
         order = np.argsort(self._lengths, kind="stable")
-        size = ANSWERING_SEQUENCES if self._sequence else ANSWERING_BATCH
+        size = ANSWERING_SEQUENCES if self._sequence or self._spec.windows else ANSWERING_BATCH
         for start in range(0, len(self), size):
             yield self._batch(order[start : start + size], self._lengths, None)
 
@@ -115,8 +123,19 @@ class Feed:
         count = len(self._versions)
         copies = rng.integers(count, size=len(rows)) if rng and count > 1 else np.zeros_like(rows)
         values = {name: vectors[copies, rows] for name, vectors in self._vectors.items()}
+        versions = [self._versions[copy] for copy in copies]
+        if plan := self._spec.windows:
+            parts = [
+                windows(
+                    {k: v.streams[k][v.utts[row]] for k in self._spec.inputs},
+                    plan,
+                    self._scalers,
+                    rng,
+                )
+                for v, row in zip(versions, rows, strict=True)
+            ]
+            values = {name: np.stack([part[name] for part in parts]) for name in self._spec.inputs}
         if stream := self._sequence:
-            versions = [self._versions[copy] for copy in copies]
             whole = [
                 speech_frames(v, stream, v.utts[k]) for v, k in zip(versions, rows, strict=True)
             ]

@@ -9,7 +9,7 @@ from pyfeat.corpus.traits import Trait
 from pyfeat.device import Device
 from pyfeat.errors import UserError
 from pynnet.networks.answering import estimates_of, output_width, outputs_in_order
-from pynnet.networks.feed import Feed, fit_scalers
+from pynnet.networks.feed import Feed, fit_scalers, input_widths
 from pynnet.networks.network import Network
 from pynnet.networks.objective import Objective, fit_number_scalers
 from pynnet.networks.training import Judge, train
@@ -64,7 +64,7 @@ def trained_network(spec: NetworkSpec, targets: Sequence[Trait], arrays: Arrays)
 
 
 def _network(spec: NetworkSpec, targets: Sequence[Trait], scalers: Arrays) -> Network:
-    inputs: dict[str, int] = {name: len(scalers[f"{name}.mean"]) for name in spec.inputs}
+    inputs = input_widths(spec, scalers)
     return Network(spec, inputs, {trait.name: output_width(trait, scalers) for trait in targets})
 
 

@@ -18,7 +18,7 @@ _ACTIVATIONS = {"relu": nn.ReLU, "sigmoid": nn.Sigmoid, "linear": nn.Identity}
 class Dense(nn.Module):
     def __init__(self, width: int, spec: specs.Dense) -> None:
         super().__init__()
-        self.width = spec.dense
+        self.width, self.rbm = spec.dense, spec.rbm
         self.linear = nn.Linear(width, spec.dense)
         self.activation, self.dropout = _ACTIVATIONS[spec.activation](), nn.Dropout(spec.dropout)
 
@@ -124,6 +124,32 @@ class Whisper(nn.Module):
         return self.norm(states), (lengths - 1) // self._spec.stride + 1
 
 
+class Cnn(nn.Module):
+    """Without padding; each convolution is followed by its max pooling."""
+
+    def __init__(self, width: int, spec: specs.Cnn) -> None:
+        super().__init__()
+        self.shape = channels, rows, columns = 1, width // spec.columns, spec.columns
+        self.steps = nn.Sequential()
+        for step in spec.cnn:
+            self.steps.append(nn.Conv2d(channels, step.filters, step.kernel))
+            if step.pool != (1, 1):
+                self.steps.append(nn.MaxPool2d(step.pool))
+            self.steps.append(_ACTIVATIONS[step.activation]())
+            channels, rows = step.filters, (rows - step.kernel[0] + 1) // step.pool[0]
+            columns = (columns - step.kernel[1] + 1) // step.pool[1]
+        if width % spec.columns or min(rows, columns) < 1:
+            raise UserError(
+                f"a cnn of {spec.columns} columns, with these kernels, does not fit its input of "
+                f"{width} values; mend this system's cnn layer"
+            )
+        self.width = channels * rows * columns
+
+    def forward(self, values: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
+        images = self.steps(values.reshape(-1, *self.shape))
+        return images.reshape(*values.shape[:-1], self.width), lengths
+
+
 class Stack(nn.ModuleList):
     """Layers in a row, from their specs."""
 
@@ -147,5 +173,6 @@ _MODULES: dict[type, type] = {
     specs.Bilstm: Bilstm,
     specs.Attention: Attention,
     specs.Pool: Pool,
+    specs.Cnn: Cnn,
     specs.Whisper: Whisper,
 }

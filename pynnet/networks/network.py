@@ -19,8 +19,13 @@ class Network(nn.Module):
         self.inputs = spec.inputs
         branches = [Stack(widths[name], spec.branches.get(name, [])) for name in spec.inputs]
         self.branches = nn.ModuleList(branches)
-        self.body = Stack(sum(branch.width for branch in branches), spec.layers)
-        heads = [Stack(self.body.width, spec.heads.get(name, [])) for name in targets]
+        width = sum(branch.width for branch in branches)
+        towers = [Stack(width, layers) for layers in spec.towers]
+        self.towers, self._is_sum = nn.ModuleList(towers), spec.join == "sum"
+        if towers:
+            width = towers[0].width if self._is_sum else sum(tower.width for tower in towers)
+        self.body, self._publishes = Stack(width, spec.layers), spec.publishes
+        heads = [Stack(self.body.width, spec.heads.get(name, spec.each_head)) for name in targets]
         self.heads = nn.ModuleList(heads)
         self.outputs = nn.ModuleList(
             nn.Linear(head.width, width)
@@ -28,16 +33,24 @@ class Network(nn.Module):
         )
 
     def forward(self, batch: Batch) -> list[Tensor]:
+        return self.on_tensors(*self.tensors(batch))
+
+    def tensors(self, batch: Batch) -> tuple[list[Tensor], Tensor]:
         device = next(self.parameters()).device
         values = [torch.as_tensor(batch.values[name], device=device) for name in self.inputs]
-        return self.on_tensors(values, torch.as_tensor(batch.lengths, device=device))
+        return values, torch.as_tensor(batch.lengths, device=device)
+
+    def joined(self, values: Sequence[Tensor], lengths: Tensor) -> Tensor:
+        parts = zip(self.branches, values, strict=True)
+        return torch.cat([branch(value, lengths) for branch, value in parts], dim=-1)
 
     def on_tensors(self, values: Sequence[Tensor], lengths: Tensor) -> list[Tensor]:
-        """Per target, logits or a column of scaled numbers."""
-        parts = zip(self.branches, values, strict=True)
-        shared = self.body(torch.cat([branch(v, lengths) for branch, v in parts], dim=1), lengths)
-        ends = zip(self.heads, self.outputs, strict=True)
-        return [output(head(shared, lengths)) for head, output in ends]
+        """Per target, logits or a column of scaled numbers; then the stream, if it gives one."""
+        middle = self.joined(values, lengths)
+        if tops := [tower(middle, lengths) for tower in self.towers]:
+            middle = torch.stack(tops).sum(dim=0) if self._is_sum else torch.cat(tops, dim=-1)
+        shared, ends = self.body(middle, lengths), zip(self.heads, self.outputs, strict=True)
+        return [output(head(shared, lengths)) for head, output in ends] + [middle] * self._publishes
 
     @torch.no_grad()
     def initialise(self) -> None:

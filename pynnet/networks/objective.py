@@ -69,10 +69,12 @@ class Objective:
 
     def loss(self, outputs: Sequence[Tensor], rows: np.ndarray) -> Tensor:
         """Summed over the targets and these utterances."""
-        index, losses = torch.as_tensor(rows, device=outputs[0].device), []
+        windows = outputs[0].shape[1] if outputs[0].ndim == 3 else 1  # each counts as a share
+        index, losses = torch.as_tensor(rows.repeat(windows), device=outputs[0].device), []
         for trait, output, goal, weight in zip(
-            self._targets, outputs, self._goals, self._weights, strict=True
+            self._targets, outputs[: len(self._targets)], self._goals, self._weights, strict=True
         ):
+            output = output.flatten(0, -2)
             if trait.classes:
                 each = functional.cross_entropy(output, goal[index], reduction="none")
             elif self._is_ordinal:
@@ -82,4 +84,4 @@ class Objective:
             else:
                 each = functional.mse_loss(output[:, 0], goal[index], reduction="none")
             losses.append(each @ weight[index])
-        return torch.stack(losses).sum()
+        return torch.stack(losses).sum() / windows

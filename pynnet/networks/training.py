@@ -16,6 +16,7 @@ from pyfeat.progress import Progress, log
 from pynnet.networks.feed import Feed
 from pynnet.networks.network import Network
 from pynnet.networks.objective import Objective
+from pynnet.networks.rbm import pretrain
 from pynnet.systems.specs import Training
 
 type History = Sequence[dict[str, float]]
@@ -32,12 +33,14 @@ def train(
     scratch: Path,
 ) -> int:
     """Leave `network` with its best epoch's weights, or with no judge its last's, and say which."""
-    _seed(seed, 0)
+    rng = _seed(seed, 0)
     network.initialise()
     network.to(objective.device)
+    checkpoints = Checkpoints(scratch, _write_state, _read_state)
+    if not checkpoints.finished:
+        pretrain(network, feed, rng)
     averaged = copy.deepcopy(network) if plan.averaging else network
     optimiser = _optimiser(network, plan)
-    checkpoints = Checkpoints(scratch, _write_state, _read_state)
     parts: dict[str, Any] = {"network": network, "averaged": averaged, "optimiser": optimiser}
     best = None
     if state := checkpoints.resume(dict):

@@ -11,14 +11,6 @@ from pynnet.prediction import formats
 from pynnet.prediction.inputs import Entry, entries_of, kept_name
 from pynnet.prediction.predictor import WINDOW_SECONDS, Predictor
 from pynnet.prediction.rows import Row
-from pynnet.text_tables import printable
-
-_FORMATS = {
-    "table": formats.as_table,
-    "csv": formats.as_csv,
-    "json": formats.as_json,
-    "textgrid": formats.as_textgrid,
-}
 
 
 def predict(options: Namespace) -> int:
@@ -42,14 +34,10 @@ def predict(options: Namespace) -> int:
     else:
         answers = predictor.rows(entry.clip for entry in entries)
         rows = [kept | row | entry.cells for entry, row in zip(entries, answers, strict=True)]
-    text = _FORMATS[options.format or ("csv" if options.timeline else "table")](rows)
-    sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
-    sys.stdout.flush()
-    failed = [row for row in rows if (row["errors"] if options.by else row["status"] == ERROR)]
-    for row in failed:
-        named = "" if options.by else f"{row['path']}: "
-        print(printable(f"error: {named}{row['reason']}"), file=sys.stderr)
-    return 1 if failed else 0
+    formats.print_rows(rows, options.format or ("csv" if options.timeline else "table"))
+    if options.by:
+        return formats.print_errors(str(row["reason"]) for row in rows if row["errors"])
+    return formats.print_errors(f"{r['path']}: {r['reason']}" for r in rows if r["status"] == ERROR)
 
 
 def _pooled(predictor: Predictor, entries: Sequence[Entry], by: str) -> list[Row]:

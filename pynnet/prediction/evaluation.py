@@ -23,10 +23,11 @@ from pynnet.report import corpus, mistakes, scores
 from pynnet.report.blocks import Section
 from pynnet.report.evidence import Evidence
 from pynnet.report.page import Heading, on_mistakes, write_report
+from pynnet.scoring.majority import majority_answers
 from pynnet.scoring.results import COLUMNS, score_rows
 from pynnet.scoring.summary import SYNTHETIC, write_summaries
 from pynnet.systems.answers import Answers
-from pynnet.systems.contract import Estimates, Examples
+from pynnet.systems.contract import Examples
 from pynnet.systems.specs import BEST
 
 CONSTANT = "constant"
@@ -79,7 +80,7 @@ class Evaluation:
         padded = {name: self._padded(name, rows) for name, rows in of_ok.items()}
         answers = {
             BEST: Answers.of(self._data.speakers, statuses, padded),
-            CONSTANT: Answers(self._data.speakers, dict.fromkeys(statuses, OK), self._constant()),
+            CONSTANT: majority_answers(self._test, self._traits),
         }
         answers[BEST].write(exp / "systems" / BEST / "test.tsv", self._traits)
         found = (
@@ -133,13 +134,3 @@ class Evaluation:
     def _padded(self, name: str, rows: np.ndarray) -> np.ndarray:
         count = len(self._traits[name].classes)
         return np.pad(rows, [(0, 0), (0, count - rows.shape[1])]) if count else rows
-
-    def _constant(self) -> Estimates:
-        estimates = {}
-        for name, trait in self._traits.items():
-            truth = self._test.truth(trait)
-            if len(known := truth[~np.isnan(truth)]):
-                counts = np.bincount(known.astype(int), minlength=len(trait.classes))
-                row = counts / len(known) if trait.classes else np.median(known)
-                estimates[name] = np.array([row] * len(truth))
-        return estimates

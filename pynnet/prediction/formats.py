@@ -4,17 +4,31 @@ import csv
 import io
 import json
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from pyfeat.corpus.traits import AGE, AGE_GROUP, GENDER
 from pyfeat.frontend.streams import OK
 from pyfeat.tsv import FORMULA_STARTS
 from pynnet.prediction.rows import Row
-from pynnet.text_tables import aligned
+from pynnet.text_tables import aligned, printable
 
 _NUMBER = re.compile(r"[+-]\d+([.,]\d+)?([eE][+-]?\d+)?")
 _NOT_TIERS = ("path", "start", "end", "speech_seconds", "model", "reason", "status")
+
+
+def print_rows(rows: Sequence[Row], name: str) -> None:
+    text = {"table": as_table, "csv": as_csv, "json": as_json, "textgrid": as_textgrid}[name](rows)
+    sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+    sys.stdout.flush()
+
+
+def print_errors(messages: Iterable[str]) -> int:
+    """Gives the exit status."""
+    lines = [printable(f"error: {message}") + "\n" for message in messages]
+    sys.stderr.writelines(lines)
+    return int(bool(lines))
 
 
 def as_table(rows: Sequence[Row]) -> str:

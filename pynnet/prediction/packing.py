@@ -18,13 +18,13 @@ from pynnet.prediction.recordings import mark_of, write_marks
 from pynnet.recipe.choices import Choices
 from pynnet.recipe.work import POOLED, Work
 from pynnet.systems.graph import with_sources
+from pynnet.systems.panel import streams_from_audio
 from pynnet.systems.specs import BEST, IVECTOR
 from pynnet.systems.system import DESCRIPTION_FILE, WEIGHTS_FILE, Description, System
 
 
 def packed_streams(work: Work) -> list[str]:
-    specs = (work.settings.system[name] for name in _packed_systems(work))
-    return sorted({stream for spec in specs for stream in spec.streams})
+    return streams_from_audio(work.settings.system[name] for name in _packed_systems(work))
 
 
 def pack_model(work: Work, folder: Path) -> None:

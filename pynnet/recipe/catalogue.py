@@ -6,12 +6,22 @@ from pathlib import Path
 from typing import Any, cast
 
 from pyfeat.errors import UserError
+from pyfeat.frontend.speech_streams import WORD_RATE
 from pyfeat.schema import Names, Schema, checked, read_yaml
 from pynnet.recipe.conf_files import files_by_name, merged, require_known
 from pynnet.systems.graph import with_sources
-from pynnet.systems.specs import BASELINE, BEST, FusionSpec, NetworkSpec, SystemSpec
+from pynnet.systems.specs import (
+    BASELINE,
+    BEST,
+    MAJORITY,
+    FusionSpec,
+    NetworkSpec,
+    SystemSpec,
+    publisher_of,
+)
 
 ALL, CHOSEN = "all", "chosen"
+OPTIONAL = "optional"  # the group that `all` leaves out
 SEED_MARK = "@"
 
 
@@ -34,8 +44,10 @@ class Catalogue:
         self._files, self._changes = files_by_name(folders), changes
         self._values: dict[str, dict[str, Any]] = {}
         for name, path in self._files.items():
-            if name in (ALL, BEST, CHOSEN) or not name.replace("-", "_").isidentifier():
-                raise UserError(f"rename {path}: a system is one word, and not all, best or chosen")
+            if name in (ALL, BEST, CHOSEN, MAJORITY) or not name.replace("-", "_").isidentifier():
+                raise UserError(
+                    f"rename {path}: a system is one word, and not all, best, chosen or majority"
+                )
         for name in changes:
             self._read(name)
 
@@ -51,7 +63,8 @@ class Catalogue:
             return specs[name].sources
 
         order = with_sources(names, sources)
-        candidates = [k for k in order if specs[k].kind != "fusion" and not specs[k].speakers]
+        _require_publishers(specs)
+        candidates = [k for k in order if specs[k].kind != "fusion" and is_for_everyone(k, specs)]
         specs = {name: self._spec(name, candidates) for name in order}
         chosen: dict[str, SystemSpec] = {}
         for name in with_sources(order, lambda name: specs[name].sources):
@@ -62,9 +75,10 @@ class Catalogue:
 
     @cached_property
     def _groups(self) -> dict[str, list[str]]:
-        groups = {ALL: list(self._files)}
+        groups: dict[str, list[str]] = {ALL: []}
         for name, path in self._files.items():
-            for group in checked(Names, self._read(name).get("groups", []), f"{path}: groups"):
+            own = checked(Names, self._read(name).get("groups", []), f"{path}: groups")
+            for group in own + [ALL] * (OPTIONAL not in own):
                 groups.setdefault(group, []).append(name)
         return groups
 
@@ -89,6 +103,19 @@ class Catalogue:
         if values.get("members") == CHOSEN:
             values["members"] = candidates
         return checked(cast("type[SystemSpec]", SystemSpec), values, f"system {name}")
+
+
+def is_for_everyone(name: str, specs: Mapping[str, SystemSpec]) -> bool:
+    """Not if it is meant for some speakers, or needs a transcript, which prediction lacks."""
+    read = with_sources([name], lambda name: specs[name].sources)
+    return not specs[name].speakers and all(WORD_RATE not in specs[k].streams for k in read)
+
+
+def _require_publishers(specs: Mapping[str, SystemSpec]) -> None:
+    for name, spec in specs.items():
+        for source in filter(None, map(publisher_of, spec.streams)):
+            if not (isinstance(other := specs[source], NetworkSpec) and other.publishes):
+                raise UserError(f"{name} reads {source}, but only windows and towers give frames")
 
 
 def needs_of(specs: Mapping[str, SystemSpec]) -> dict[str, Needs]:

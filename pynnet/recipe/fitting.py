@@ -7,11 +7,12 @@ from statistics import median_high
 
 import numpy as np
 
+from pyfeat.kaldi.archives import write_stream
 from pynnet.recipe.work import Work
 from pynnet.systems.answers import Answers
 from pynnet.systems.contract import Estimates, Examples, Fitting, speaker_folds
 from pynnet.systems.panel import Panel
-from pynnet.systems.specs import FusionSpec
+from pynnet.systems.specs import FRAMES, FusionSpec, NetworkSpec, published_stream
 from pynnet.systems.system import Description, System
 
 ENSEMBLE_FOLDS = 5
@@ -25,7 +26,9 @@ class SystemJob:
         self._is_ensemble = isinstance(self.spec, FusionSpec)
         self._is_refit = work.is_refit and not self._is_ensemble
         self._folds = work.folds if self._is_refit else []
-        train = self._taught() if self._sources and not self._is_ensemble else self._read("train")
+        self._frames: dict[str, np.ndarray] = {}
+        is_taught = self._sources and isinstance(self.spec, NetworkSpec)
+        train = self._taught() if is_taught else self._read("train")
         self._dev = self._read("dev")
         dev = self._dev.where(np.full(len(self._dev.utts), not self._is_refit))
         seed = settings.seed + self.spec.seed_offset
@@ -38,14 +41,26 @@ class SystemJob:
         work = self._work
         if "test" in work.set_names:
             test = self._read("test")
-            self._write("test", test, system.predict(test))
+            self._write("test", test, self._answer(system, test))
         if self._is_refit:
             on_dev = self._out_of_fold(system)
+        elif self._is_ensemble:
+            on_dev = self._cross_validated(system)
         else:
-            on_dev = (
-                self._cross_validated(system) if self._is_ensemble else system.predict(self._dev)
-            )
+            on_dev = self._answer(system, self._dev)
+        if isinstance(self.spec, NetworkSpec) and self.spec.publishes:
+            self._answer(system, self.fitting.train)
+            with write_stream(work.scp(published_stream(self._name), "train")) as writer:
+                for utt, frames in self._frames.items():
+                    writer.add(utt, frames)
         self._write("dev", self._dev, on_dev)
+
+    def _answer(self, system: System, examples: Examples) -> Estimates:
+        """The stream that it publishes is kept aside."""
+        estimates = system.predict(examples)
+        frames = estimates.pop(FRAMES, np.empty(0)).astype(np.float32)
+        self._frames.update(zip(examples.utts, frames, strict=False))
+        return estimates
 
     def _write(self, part: str, examples: Examples, estimates: Estimates) -> None:
         answers = Answers.of(examples.speakers, self._work.statuses(part), estimates)

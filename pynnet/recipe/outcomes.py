@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from pynnet.fusion.best import best_estimates, choose_winners, fit_scale
-from pynnet.recipe.catalogue import seed_copy
+from pynnet.recipe.catalogue import is_for_everyone, seed_copy
 from pynnet.recipe.work import Work
 from pynnet.systems.answers import Answers
 
@@ -23,13 +23,13 @@ class Outcomes:
 
     @cached_property
     def winners(self) -> dict[str, str]:
-        """Systems that are meant for some speakers only do not compete."""
+        """Among the systems that can answer for any recording."""
         work = self._work
         rivals = {
             name: found
             for name, found in self.answers["dev"].items()
             if name in (work.settings.candidates or [name])
-            and not work.settings.system[name].speakers
+            and is_for_everyone(name, work.settings.system)
         }
         return choose_winners(rivals, work.examples("dev", all_utts=True), work.traits)
 

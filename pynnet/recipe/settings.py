@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import yaml
 from pydantic import AfterValidator, Field, model_validator
 
+from pyfeat.corpus.commonvoice import CommonVoiceSettings
 from pyfeat.corpus.traits import AGE_GROUP, MINOR, parse_groups
 from pyfeat.encoders.settings import EncoderSettings
 from pyfeat.errors import UserError
@@ -76,6 +77,7 @@ class Settings(Seeds):
     corpus: Path | None
     importer: str
     download_url: str | None
+    commonvoice: CommonVoiceSettings | None = None
     synthetic: bool
     traits: Annotated[Names, AfterValidator(_trait_names)]
     age_groups: Annotated[Names, AfterValidator(lambda groups: list(parse_groups(groups)))]
@@ -124,6 +126,10 @@ def resolve_settings(
             section[key] = recipe / Path(str(section[key])).expanduser()
     if recipe and (own := recipe / str(values["encoder"]["model"])).is_dir():
         values["encoder"]["model"] = str(own)
+    presets = read_yaml(CONF / "age_groups.yaml")
+    if (groups := str(values["age_groups"]).lower()).isalpha():
+        require_known("preset of age_groups", groups, set(presets))
+        values["age_groups"] = presets[groups]
     values["corpus"] = corpus or values["corpus"]
     named_file("importer", str(values["importer"]), [IMPORTERS], ".py")
     values["frontend"] = _frontend(values["frontend"], bool(values["ubm"]["kaldi_file"]))

@@ -17,7 +17,7 @@ from pyfeat.tsv import read_tsv
 from pynnet.recipe.settings import Settings
 from pynnet.systems.answers import Answers
 from pynnet.systems.contract import Examples
-from pynnet.systems.specs import BEST
+from pynnet.systems.specs import BEST, publisher_of
 
 POOLED = ("train", "dev")  # what folds divide
 
@@ -104,6 +104,8 @@ class Work:
         return POOLED if copy_of(stream)[1] else SETS
 
     def scp(self, stream: str, name: str) -> Path:
+        if system := publisher_of(stream):  # one file for all sets
+            return self.system(system) / "frames.scp"
         if stream in FRAME_STREAMS:
             return self.features(name) / f"{stream}.scp"
         folder = self.exp if _is_shared(stream) else self.models
@@ -113,7 +115,7 @@ class Work:
         if self.fold and _is_shared(stream):
             kept = {utt for name in names for utt in self._speakers(name)}
             return Stream(*(self.scp(stream, name) for name in POOLED), only=kept)
-        return Stream(*(self.scp(stream, name) for name in names))
+        return Stream(*dict.fromkeys(self.scp(stream, name) for name in names))
 
     def utterance_table(self, table: str, part: str) -> dict[str, str]:
         """One of stage 1's tables, such as utt2status, for the utterances of `part`."""

@@ -6,6 +6,7 @@ from pyfeat.tsv import read_tsv
 from pynnet.recipe.work import Work
 from pynnet.report.blocks import Section, Table
 from pynnet.scoring.summary import (
+    FURTHER_METRICS,
     LEGEND,
     ON_CHOICES,
     SHOWN_METRICS,
@@ -38,6 +39,8 @@ def of_results(rows: Rows, title: str) -> Section:
         for part, subset in sorted(parts, key=lambda key: key[0] != "test")
         if part == "test" or subset == "all"
     ]
+    further = score_table(rows, "test", "all", FURTHER_METRICS)
+    tables.append(Table("systems_further", "test: all, further metrics", further, folded=True))
     return Section(title, LEGEND, tables=tables)
 
 

@@ -21,8 +21,9 @@ class Bootstrap:
     """Draws the same resamples for every metric on these utterances."""
 
     def __init__(self, speakers: np.ndarray) -> None:
-        names, self._speaker_of = np.unique(speakers, return_inverse=True)
-        self._count = len(names)
+        self._order = np.argsort(speakers, kind="stable")
+        self._starts = np.unique(speakers[self._order], return_index=True)[1]
+        self._terms = self._sums = np.empty(0)
 
     def interval(self, metric: Metric) -> Interval:
         return _interval(metric.value(), self._resampled(metric))
@@ -33,10 +34,10 @@ class Bootstrap:
         return _interval(first.value() - second.value(), resampled)
 
     def _resampled(self, metric: Metric) -> np.ndarray:
-        by_speaker = np.column_stack(
-            [np.bincount(self._speaker_of, term) for term in metric.terms.T]
-        )
-        return metric.of_sums(_draws(self._count) @ by_speaker)
+        if metric.terms is not self._terms:  # several metrics in a row are of the same sums
+            by_speaker = np.add.reduceat(metric.terms[self._order], self._starts)
+            self._terms, self._sums = metric.terms, _draws(len(by_speaker)) @ by_speaker
+        return metric.of_sums(self._sums)
 
 
 @lru_cache(maxsize=8)

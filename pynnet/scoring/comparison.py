@@ -7,7 +7,7 @@ import numpy as np
 
 from pyfeat.corpus.traits import Trait
 from pynnet.scoring.bootstrap import Bootstrap, Interval
-from pynnet.scoring.metrics import Metric, metrics
+from pynnet.scoring.metrics import Metric, metrics, restricted
 from pynnet.scoring.summary import SHOWN_METRICS, interval_text
 from pynnet.systems.contract import Estimates, Examples
 
@@ -74,7 +74,7 @@ class Pair:
             if not inside.any():
                 continue
             speakers = self._speakers[known & chosen]
-            first, second = ({k: m.on(inside) for k, m in found.items()} for found in both)
+            first, second = (restricted(found, inside) for found in both)
             gains = (_errors(second, speakers) - _errors(first, speakers)).round(9)
             bootstrap = Bootstrap(speakers)
             for key in (key for key in first if key in SHOWN_METRICS):

@@ -7,7 +7,7 @@ import numpy as np
 
 from pyfeat.corpus.traits import Labels, Trait, subsets
 from pynnet.scoring.bootstrap import Bootstrap
-from pynnet.scoring.metrics import metrics
+from pynnet.scoring.metrics import metrics, restricted
 from pynnet.systems.answers import Answers
 from pynnet.systems.contract import Examples, pooled
 
@@ -31,7 +31,7 @@ def score_rows(
             continue
         found = metrics(trait, estimates[known], examples.truth_near(trait, estimates)[known])
         scored = {
-            part: ({key: m.on(inside[known]) for key, m in found.items()}, speakers[known & inside])
+            part: (restricted(found, inside[known]), speakers[known & inside])
             for part, inside in members.items()
             if (known & inside).any()
         }

@@ -12,6 +12,8 @@ from pynnet.text_tables import aligned, markdown
 type Rows = Sequence[Mapping[str, str]]
 
 SHOWN_METRICS = ("accuracy", "uar", "mae")
+FURTHER_METRICS = ("precision", "recall", "specificity", "f1", "mse", "rmse")
+IN_UNITS = ("mae", "mse", "rmse")
 SYNTHETIC = (
     "These voices are synthetic: the figures show that the recipe runs, not how it does on people."
 )
@@ -21,7 +23,8 @@ LEGEND = (
     "wrong."
 )
 ON_CHOICES = (
-    "Epochs and `best` are chosen on dev, so dev figures are hopeful. Nothing is chosen on test."
+    "Epochs and `best` are chosen on dev, so dev figures are hopeful. Nothing is chosen on test. "
+    "`majority` always gives the scored set's commonest class, or its median."
 )
 
 
@@ -56,7 +59,8 @@ def result_tables(rows: Rows, sets: Sequence[str]) -> str:
         for subset in found if name == "test" else list(found)[:1]:
             table = markdown(score_table(rows, name, subset, SHOWN_METRICS))
             parts.append(f"## {name}: {subset}\n\n{table}")
-    return "\n".join(parts)
+    further = markdown(score_table(rows, "test", "all", FURTHER_METRICS))
+    return "\n".join([*parts, f"## test: all, further metrics\n\n{further}"])
 
 
 def score_table(rows: Rows, name: str, subset: str, metrics: Sequence[str]) -> list[list[str]]:
@@ -82,7 +86,7 @@ def by_system(cells: Mapping[tuple[str, str], str]) -> list[list[str]]:
 
 def score_text(metric: str, value: float, signed: bool = False) -> str:
     sign = "+" * signed
-    return f"{value:{sign}z.2f}" if metric == "mae" else f"{100 * value:{sign}z.1f}"
+    return f"{value:{sign}z.2f}" if metric in IN_UNITS else f"{100 * value:{sign}z.1f}"
 
 
 def interval_text(metric: str, interval: Interval, signed: bool = False) -> str:

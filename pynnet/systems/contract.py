@@ -105,6 +105,27 @@ def pooled(estimates: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return np.asarray(sums / np.where(counts, counts, np.nan))
 
 
+def squared_distances(rows: np.ndarray, points: np.ndarray) -> np.ndarray:
+    rows, points = rows.astype(np.float64), points.astype(np.float64)
+    distances = (-2 * rows) @ points.T
+    distances += np.vecdot(rows, rows)[:, None]
+    distances += np.vecdot(points, points)
+    return np.asarray(distances)
+
+
+def evenly(count: int, wanted: int) -> np.ndarray:
+    """The middles of `wanted` equal parts of `count` frames."""
+    return np.asarray((2 * np.arange(wanted) + 1) * count // (2 * wanted))
+
+
+def under[Value](prefix: str, values: Mapping[str, Value]) -> dict[str, Value]:
+    return {key.removeprefix(prefix): v for key, v in values.items() if key.startswith(prefix)}
+
+
+def prefixed[Value](prefix: str, values: Mapping[str, Value]) -> dict[str, Value]:
+    return {prefix + key: value for key, value in values.items()}
+
+
 def length_normalised(vectors: np.ndarray) -> np.ndarray:
     """To the length sqrt(dim), as in Kaldi, at which each element is about 1."""
     lengths = np.sqrt(np.mean(np.square(vectors), axis=1, keepdims=True))

@@ -13,7 +13,7 @@ from pyfeat.corpus.traits import Trait
 from pyfeat.device import slices
 from pyfeat.progress import log
 from pynnet.systems import ordinal
-from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
+from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting, squared_distances
 from pynnet.systems.scaling import fit_standardiser, standardised
 from pynnet.systems.softening import likeliest_scale, likelihood, softmax
 from pynnet.systems.specs import KernelSpec
@@ -107,9 +107,7 @@ def _points(spec: KernelSpec, arrays: Arrays, examples: Examples) -> np.ndarray:
 
 
 def _likeness(spec: KernelSpec, arrays: Arrays, points: np.ndarray) -> np.ndarray:
-    points, marks = points.astype(np.float64), arrays["landmarks"].astype(np.float64)
-    distances = np.vecdot(points, points)[:, None] + np.vecdot(marks, marks) - 2 * points @ marks.T
-    return np.asarray(np.exp(-spec.gamma * distances))
+    return np.asarray(np.exp(-spec.gamma * squared_distances(points, arrays["landmarks"])))
 
 
 def _solver(

@@ -2,17 +2,18 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Discriminator, Field, Tag
+from pydantic import Discriminator, Field, PositiveInt, Tag
 
-from pyfeat.schema import Schema
+from pyfeat.schema import Schema, unless_set
 
-KINDS = ("dense", "conv", "bilstm", "attention", "pool", "whisper")
+KINDS = ("dense", "conv", "bilstm", "attention", "pool", "whisper", "cnn")
 
 
 class Dense(Schema):
     dense: int = Field(ge=1, le=65536)
     activation: Literal["relu", "sigmoid", "linear"] = "relu"
     dropout: float = Field(default=0, ge=0, lt=1)
+    rbm: bool = unless_set(False)  # pretrain it, if it and all before it in a tower are so
 
 
 class Conv(Schema):
@@ -40,6 +41,20 @@ class Whisper(Schema):
     pretrained: str | None = None  # the name or folder of the model to start from
 
 
+class Filters(Schema):
+    filters: int = Field(ge=1, le=4096)
+    kernel: tuple[PositiveInt, PositiveInt]  # rows and columns
+    pool: tuple[PositiveInt, PositiveInt] = (1, 1)
+    activation: Literal["relu", "sigmoid", "linear"] = "relu"
+
+
+class Cnn(Schema):
+    """Convolutions over a vector that holds an image, row after row."""
+
+    cnn: list[Filters] = Field(min_length=1)
+    columns: int = Field(ge=1)
+
+
 def _kind(layer: object) -> str | None:
     keys = dict(layer) if isinstance(layer, dict | Schema) else {}
     return next((f"[{kind}]" for kind in KINDS if kind in keys), None)
@@ -51,7 +66,8 @@ type Layer = Annotated[
     | Annotated[Bilstm, Tag("[bilstm]")]
     | Annotated[Attention, Tag("[attention]")]
     | Annotated[Pool, Tag("[pool]")]
-    | Annotated[Whisper, Tag("[whisper]")],
+    | Annotated[Whisper, Tag("[whisper]")]
+    | Annotated[Cnn, Tag("[cnn]")],
     Discriminator(
         _kind,
         custom_error_type="layer",

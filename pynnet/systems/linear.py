@@ -1,6 +1,6 @@
 """The baseline: centring, length normalisation, then LDA and cosine, or ridge for a number."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,9 @@ from pynnet.systems.contract import (
     Fitted,
     Fitting,
     length_normalised,
+    prefixed,
     speaker_folds,
+    under,
 )
 from pynnet.systems.softening import likeliest_scale, softmax
 from pynnet.systems.specs import LinearSpec
@@ -46,13 +48,13 @@ def fit(spec: LinearSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
     for trait in targets:
         train, prefix = labelled(fitting.train, trait), f"{trait.name}."
         models = dict(zip(SHRINKAGES, _models(trait, train.vectors, train.truth), strict=True))
-        chosen = _under(prefix, fitting.kept) or _choose(
+        chosen = under(prefix, fitting.kept) or _choose(
             trait, list(models.values()), train, labelled(fitting.dev, trait)
         )
         log.info("%s: shrinkage %g", trait.name, chosen["shrinkage"])
         model = models[chosen["shrinkage"]] | {"scale": np.array(chosen.get("scale", 1))}
-        arrays |= {prefix + name: array for name, array in model.items()}
-        choices |= {prefix + name: value for name, value in chosen.items()}
+        arrays |= prefixed(prefix, model)
+        choices |= prefixed(prefix, chosen)
     return Fitted(arrays, choices)
 
 
@@ -63,16 +65,12 @@ def load(
         vectors = length_normalised(examples.vectors(spec.inputs) - arrays["centre"])
         estimates = {}
         for trait in targets:
-            model = _under(f"{trait.name}.", arrays)
+            model = under(f"{trait.name}.", arrays)
             scores = _scores(model, vectors)
             estimates[trait.name] = softmax(model["scale"] * scores) if trait.classes else scores
         return estimates
 
     return predict
-
-
-def _under[Value](prefix: str, values: Mapping[str, Value]) -> dict[str, Value]:
-    return {key.removeprefix(prefix): v for key, v in values.items() if key.startswith(prefix)}
 
 
 def _choose(

@@ -4,9 +4,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from pynnet.systems.contract import Estimates, Examples
 from pynnet.systems.graph import with_sources
+from pynnet.systems.specs import FRAMES, SystemSpec, published_stream, publisher_of
 from pynnet.systems.system import System
+
+
+def streams_from_audio(specs: Iterable[SystemSpec]) -> list[str]:
+    return sorted({stream for spec in specs for stream in spec.streams if not publisher_of(stream)})
 
 
 class Panel:
@@ -19,10 +26,13 @@ class Panel:
 
         self.systems = {name: loaded[name] for name in with_sources(names, load)}
         specs = (system.description.spec for system in self.systems.values())
-        self.streams = sorted({stream for spec in specs for stream in spec.streams})
+        self.streams = streams_from_audio(specs)
 
     def predict(self, examples: Examples) -> dict[str, Estimates]:
         answers: dict[str, Estimates] = {}
+        streams = dict(examples.streams)
         for name, system in self.systems.items():
-            answers[name] = system.predict(replace(examples, answers=answers))
+            answers[name] = system.predict(replace(examples, streams=streams, answers=answers))
+            frames = answers[name].pop(FRAMES, np.empty(0)).astype(np.float32)
+            streams[published_stream(name)] = dict(zip(examples.utts, frames, strict=False))
         return answers

@@ -21,8 +21,16 @@ def fit_standardiser(name: str, blocks: Iterable[np.ndarray]) -> Arrays:
     return {f"{name}.mean": mean.astype("f"), f"{name}.deviation": deviation.astype("f")}
 
 
+def fit_scaler(name: str, rows: np.ndarray, scaling: str) -> Arrays:
+    """With `minmax`, the training rows come to lie from 0 to 1."""
+    if scaling != "minmax":
+        return fit_standardiser(name, [rows])
+    low, high = (np.nan_to_num(bound.reduce(rows)) for bound in (np.fmin, np.fmax))
+    return {f"{name}.mean": low, f"{name}.deviation": np.where(high > low, high - low, 1)}
+
+
 def standardised(name: str, rows: np.ndarray, scalers: Arrays) -> np.ndarray:
-    """A missing element counts as the mean."""
+    """A missing element counts as the mean or, with `minmax`, as the least."""
     scaled = (rows - scalers[f"{name}.mean"]) / scalers[f"{name}.deviation"]
     scaled[np.isnan(scaled)] = 0
     return np.asarray(scaled.clip(-MAX_DEVIATIONS, MAX_DEVIATIONS, out=scaled))

@@ -21,5 +21,11 @@ def likeliest_scale(scores: np.ndarray, truth: np.ndarray) -> float:
     return float(SCALES[np.argmax([likelihood(scale * scores, truth) for scale in SCALES])])
 
 
+def scale_on_dev(scores: np.ndarray, truth: np.ndarray, otherwise: float) -> float:
+    """As `likeliest_scale`, where some or all of `truth` may be unknown."""
+    known = ~np.isnan(truth)
+    return likeliest_scale(scores[known], truth[known].astype(int)) if known.any() else otherwise
+
+
 def likelihood(scores: np.ndarray, truth: np.ndarray) -> float:
     return float(np.log(softmax(scores)[np.arange(len(truth)), truth] + 1e-6).sum())

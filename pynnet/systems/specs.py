@@ -3,23 +3,64 @@
 from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, TypeAdapter, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    TypeAdapter,
+    model_validator,
+)
 
-from pyfeat.frontend.speech_streams import LOGMEL, SPEECH_STREAMS, copy_name
+from pyfeat.frontend.speech_streams import (
+    ALIGNED_FRAMES,
+    LOGMEL,
+    SPEECH_STREAMS,
+    SPEECH_VECTORS,
+    copy_name,
+)
 from pyfeat.schema import Names, Schema, unless_set
-from pynnet.systems.layer_specs import Attention, Dense, Layer, Pool, Whisper
+from pynnet.systems.layer_specs import Attention, Cnn, Dense, Layer, Pool, Whisper
+from pynnet.systems.model_specs import Model
 
-BASELINE, BEST = "baseline", "best"
+BASELINE, BEST, MAJORITY = "baseline", "best", "majority"
 IVECTOR, MFCC, VAD = "ivector", "mfcc", "vad"
 SEQUENCES = (MFCC, LOGMEL)
 MAX_COPIES = 50
 
-type Vector = Literal["ivector", "prosody", "spectrum", "encoder"]
-type Input = Literal["ivector", "prosody", "spectrum", "encoder", "mfcc", "logmel"]
+VECTORS = (IVECTOR, *SPEECH_VECTORS)
+FRAMES = "(frames)"  # no trait has this name; the key of the stream that a network publishes
+
+
+def published_stream(system: str) -> str:
+    return f"{system}.frames"
+
+
+def publisher_of(stream: str) -> str:
+    """Empty for a stream that comes from the audio."""
+    return stream.rpartition(".")[0]
+
+
+def _one_of(*names: str, published: bool = False) -> AfterValidator:
+    def check(name: str) -> str:
+        if name in names or (published and name == published_stream(publisher_of(name))):
+            return name
+        raise ValueError(f"name one of {', '.join(names)}{', or SYSTEM.frames' * published}")
+
+    return AfterValidator(check)
+
+
+type Scaling = Literal["standard", "minmax"]
+type Vector = Annotated[str, _one_of(*VECTORS)]
+type Input = Annotated[str, _one_of(*VECTORS, *SEQUENCES, *ALIGNED_FRAMES)]
+type Frames = Annotated[str, _one_of(*ALIGNED_FRAMES, LOGMEL, published=True)]
+type VectorOrFrames = Annotated[str, _one_of(*VECTORS, *ALIGNED_FRAMES, LOGMEL, published=True)]
 
 
 class _Spec(Schema):
-    targets: Literal["all"] | Names
+    targets: Literal["all", "classes"] | Names
+    crossed: bool = unless_set(False)  # learn one class for each combination of the targets'
+    cap: int | None = unless_set(None, ge=1)  # training utterances per class
     speakers: dict[str, str] = {}  # noqa: RUF012 (the labels of those it learns from)
     seed_offset: int = Field(default=0, ge=0)  # set in the copies that `seeds` makes
 
@@ -33,8 +74,8 @@ class _Spec(Schema):
 
     @property
     def sources(self) -> list[str]:
-        """The systems whose answers this one reads."""
-        return []
+        """The systems whose answers or streams this one reads."""
+        return list(filter(None, map(publisher_of, self.streams)))
 
 
 class LinearSpec(_Spec):
@@ -80,6 +121,41 @@ class KernelSpec(_OnCopies):
         return list(self.inputs)
 
 
+class ClassicalSpec(_Spec):
+    kind: Literal["classical"]
+    stage: int = Field(default=5, ge=5, le=7)
+    inputs: Annotated[
+        dict[VectorOrFrames, PositiveFloat], BeforeValidator(_weighted), Field(min_length=1)
+    ]
+    supervector: int | None = Field(default=None, ge=1, le=512)  # Gaussians, to pool frames by
+    scaling: Scaling = "standard"
+    oversample: bool = False
+    models: list[Model] = Field(min_length=1)  # several make a soft vote
+
+    @property
+    def streams(self) -> list[str]:
+        return list(self.inputs)
+
+
+class GmmSpec(_Spec):
+    kind: Literal["gmm"]
+    stage: int = Field(default=5, ge=5, le=7)
+    inputs: list[Frames] = Field(min_length=1, max_length=1)
+    gaussians: int = Field(ge=1, le=2048)
+
+    @property
+    def streams(self) -> list[str]:
+        return list(self.inputs)
+
+
+class Windows(Schema):
+    """A network that answers for single frames, each with its neighbours."""
+
+    context: int = Field(ge=1, le=101)
+    per_epoch: int = Field(ge=1, le=1000)  # drawn from each utterance
+    per_answer: int = Field(ge=1, le=1000)  # evenly spread
+
+
 class Plateau(Schema):
     factor: float = Field(gt=0, lt=1)
     patience: int = Field(ge=1)  # epochs without a lower loss on dev
@@ -111,7 +187,12 @@ class NetworkSpec(_OnCopies):
     stage: int = Field(default=6, ge=5, le=7)
     inputs: list[Input] = Field(min_length=1)
     branches: dict[Input, list[Layer]] = {}  # noqa: RUF012 (before the inputs are joined)
+    towers: list[list[Layer]] = unless_set([])  # side by side, after the inputs are joined
+    join: Literal["concatenate", "sum"] = unless_set("concatenate")  # of the towers
     layers: list[Dense] = []  # noqa: RUF012
+    each_head: list[Layer] = unless_set([])  # for every target that `heads` does not name
+    scaling: Scaling = unless_set("standard")
+    windows: Windows | None = unless_set(None)
     heads: dict[str, list[Dense]] = {}  # noqa: RUF012 (by target, before its output layer)
     length_percentile: float = Field(default=80, gt=0, le=100)
     max_frames: int = Field(default=2000, ge=1)
@@ -121,24 +202,40 @@ class NetworkSpec(_OnCopies):
     def _layers_fit_their_inputs(self) -> Self:
         if spare := set(self.branches) - set(self.inputs):
             raise ValueError(f"branches has {min(spare)}, which is not among the inputs")
-        if self.targets != "all" and (unknown := set(self.heads) - set(self.targets)):
+        if isinstance(self.targets, list) and (unknown := set(self.heads) - set(self.targets)):
             raise ValueError(f"heads has {min(unknown)}, which is not among the targets")
         if set(SEQUENCES) <= set(self.inputs):
             raise ValueError(f"inputs may hold only one of {' and '.join(SEQUENCES)}")
+        if any((name in ALIGNED_FRAMES) != bool(self.windows) for name in self.inputs):
+            raise ValueError(f"windows goes with the inputs {' and '.join(ALIGNED_FRAMES)} alone")
+        if not all(
+            isinstance(k, Dense | Cnn) for row in (*self.towers, self.each_head) for k in row
+        ):
+            raise ValueError("towers and each_head hold only dense and cnn layers")
+        ends = {row[-1].dense if row and isinstance(row[-1], Dense) else 0 for row in self.towers}
+        if self.join == "sum" and (len(ends) != 1 or 0 in ends):
+            raise ValueError("towers that are summed must end in dense layers of one width")
         for name in self.inputs:
             is_sequence = name in SEQUENCES
             for place, layer in enumerate(self.branches.get(name, [])):
                 if isinstance(layer, Whisper) and (place or name != LOGMEL):
                     raise ValueError(f"branches.{name}: whisper must be the first layer on logmel")
-                if not isinstance(layer, Dense) and not is_sequence:
-                    raise ValueError(f"branches.{name}: only dense layers can follow a vector")
+                if not isinstance(layer, Dense | Cnn) and not is_sequence:
+                    raise ValueError(
+                        f"branches.{name}: only dense layers, or a cnn, can follow a vector"
+                    )
                 is_sequence &= not isinstance(layer, Attention | Pool)
             if is_sequence:
                 raise ValueError(f"branches.{name} needs an attention or pool layer at its end")
         return self
 
     @property
-    def sequence(self) -> Input | None:
+    def publishes(self) -> bool:
+        """What its towers give for each window is a stream for other systems."""
+        return bool(self.windows and self.towers)
+
+    @property
+    def sequence(self) -> str | None:
         return next((name for name in self.inputs if name in SEQUENCES), None)
 
     @property
@@ -210,5 +307,6 @@ class FusionSpec(_Spec):
 
 
 type SystemSpec = Annotated[
-    LinearSpec | KernelSpec | NetworkSpec | FusionSpec, Field(discriminator="kind")
+    LinearSpec | KernelSpec | ClassicalSpec | GmmSpec | NetworkSpec | FusionSpec,
+    Field(discriminator="kind"),
 ]

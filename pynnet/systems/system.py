@@ -13,11 +13,11 @@ from pyfeat.corpus.traits import Trait
 from pyfeat.errors import UserError
 from pyfeat.files import ARCHIVE_FAULTS, atomic_write, write_text
 from pyfeat.schema import Schema, checked
-from pynnet.fusion.kind import present_members
 from pynnet.systems.contract import Arrays, Estimates, Examples, Fitting, Kind
 from pynnet.systems.derived import basis_of, derived_scores
 from pynnet.systems.softening import likeliest_scale, softmax
-from pynnet.systems.specs import FusionSpec, NetworkSpec, SystemSpec
+from pynnet.systems.specs import NetworkSpec, SystemSpec
+from pynnet.systems.targets import capped, learnable_targets, learned_traits, relabelled, uncrossed
 
 DESCRIPTION_FILE, WEIGHTS_FILE = "system.json", "weights.npz"
 GRAPH_FILE = "network.onnx"
@@ -28,6 +28,8 @@ FolderName = Annotated[str, Field(pattern=r"^[^/\\.][^/\\]*$")]
 _KINDS = {
     "linear": "pynnet.systems.linear",
     "kernel": "pynnet.systems.kernel",
+    "classical": "pynnet.classical.kind",
+    "gmm": "pynnet.classical.mixtures",
     "network": "pynnet.networks.kind",
     "fusion": "pynnet.fusion.kind",
 }
@@ -53,30 +55,19 @@ class Description(Schema):
         return checked(cls, json.loads(path.read_bytes()), path)
 
 
-def learnable_targets(spec: SystemSpec, fitting: Fitting) -> list[Trait]:
-    """The system's targets that take two values in training, and that its members give."""
-    names = fitting.traits if spec.targets == "all" else spec.targets
-    train = fitting.train.labelled_as(spec.speakers)
-    return [
-        trait
-        for trait in (fitting.traits[name] for name in names if name in fitting.traits)
-        if len(np.unique(_known(train.truth(trait)))) > 1
-        and (not isinstance(spec, FusionSpec) or present_members(spec, trait, fitting.dev.answers))
-    ]
-
-
 class System:
     def __init__(
         self, description: Description, arrays: Arrays, device: str = "cpu", graph: bytes = b""
     ) -> None:
         self.description, self._arrays = description, arrays
         spec = description.spec
+        self._learned = learned_traits(spec, description.targets)
         if graph and isinstance(spec, NetworkSpec):
             from pynnet.networks import exported
 
-            self._predict = exported.load(spec, description.targets, arrays, graph)
+            self._predict = exported.load(spec, self._learned, arrays, graph)
         else:
-            self._predict = _kind(spec).load(spec, description.targets, arrays, device)
+            self._predict = _kind(spec).load(spec, self._learned, arrays, device)
 
     @property
     def traits(self) -> list[Trait]:
@@ -85,8 +76,14 @@ class System:
     @classmethod
     def fit(cls, spec: SystemSpec, fitting: Fitting) -> "System":
         targets = learnable_targets(spec, fitting)
-        train, dev = (part.labelled_as(spec.speakers) for part in (fitting.train, fitting.dev))
-        fitted = _kind(spec).fit(spec, targets, replace(fitting, train=train, dev=dev))
+        train, dev = (
+            relabelled(spec, targets, part.labelled_as(spec.speakers))
+            for part in (fitting.train, fitting.dev)
+        )
+        learned = learned_traits(spec, targets)
+        if spec.cap:
+            train = capped(train, learned, spec.cap, fitting.seed)
+        fitted = _kind(spec).fit(spec, learned, replace(fitting, train=train, dev=dev))
         numbers = {t.name: _known(train.bounds(t)) for t in targets if not t.classes}
         description = Description(
             spec=spec,
@@ -114,6 +111,8 @@ class System:
         estimates = {
             name: rows.astype(np.float64) for name, rows in self._predict(examples).items()
         }
+        if self.description.spec.crossed:
+            estimates = uncrossed(self.description.targets, estimates)
         for name, (low, high) in self.description.ranges.items():
             estimates[name] = estimates[name].clip(low, high).round(NUMBER_DECIMALS)
         for each in self.description.derived:
@@ -126,7 +125,7 @@ class System:
         if as_onnx and isinstance(spec, NetworkSpec):
             from pynnet.networks.exporting import export
 
-            graph, arrays = export(spec, self.description.targets, arrays)
+            graph, arrays = export(spec, self._learned, arrays)
             with atomic_write(folder / GRAPH_FILE) as file:
                 file.write(graph)
         with atomic_write(folder / WEIGHTS_FILE) as file:

@@ -1,0 +1,7 @@
+# Xavier (2019): k nearest neighbours, with scikit-learn's defaults.
+kind: classical
+groups: [xavier, papers]
+inputs: [hamming_mfcc]
+scaling: minmax
+targets: all
+models: [{model: knn}]

@@ -1,0 +1,10 @@
+# Common Voice (CC0), any release. --corpus names its folder, or that of one language.
+importer: commonvoice
+traits: [gender, age, language]   # with one language, take accent in its place
+age_groups: commonvoice
+commonvoice:
+  languages: []                   # such as [en, de]; by default all in the folder
+  clips_per_speaker: 10           # a few people recorded most of a release
+  min_speakers: 10                # of a language or accent, for it to be a class
+system:
+  antwi_joint_cnn: {targets: [gender, language]}

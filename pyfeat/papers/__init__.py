@@ -1,0 +1,1 @@
+"""The streams of the four further papers, each from an excerpt of speech."""
