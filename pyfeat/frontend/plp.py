@@ -19,7 +19,7 @@ def plp(samples: np.ndarray, frontend: FrontEnd) -> np.ndarray:
     lags = np.fft.irfft(loudness)[:, : order + 1]
     predictor, residual = _levinson(lags)
     cepstra = np.empty((len(lags), order + 1))
-    cepstra[:, 0] = np.log(residual)
+    cepstra[:, 0] = np.log(residual).clip(0)  # as in Kaldi
     for n in range(1, order + 1):
         earlier, weights = cepstra[:, 1:n], predictor[:, : n - 1][:, ::-1]
         cepstra[:, n] = predictor[:, n - 1] + (earlier * weights) @ np.arange(1, n) / n

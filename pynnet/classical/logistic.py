@@ -19,7 +19,7 @@ def fit(spec: Logistic, rows: np.ndarray, truth: np.ndarray, classes: int, seed:
     slopes, origins = np.zeros((len(values), rows.shape[1])), np.zeros(len(values))
     if len(values) > 1:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model = LogisticRegression(C=spec.cost, max_iter=MAX_ITERATIONS).fit(rows, goals)
+            model = LogisticRegression(max_iter=MAX_ITERATIONS).fit(rows, goals)
         given = len(model.intercept_)  # of two classes, only the second gets a row
         slopes[-given:], origins[-given:] = model.coef_, model.intercept_
     means = np.bincount(goals, truth) / np.bincount(goals)

@@ -52,12 +52,16 @@ def fit_background(stream: str, gaussians: int, fitting: Fitting) -> Arrays:
 
 
 def supervectors(stream: str, background: Arrays, examples: Examples) -> np.ndarray:
-    """How far each utterance moves the background's means (Campbell et al., 2006)."""
+    """How far each utterance moves the background's means (Campbell et al., 2006), and weights.
+
+    Where classes have Gaussians of their own, as after a bottleneck, only the weights move.
+    """
     gmm = DiagGmm(**under("gmm.", background))
     scorer, rows = DiagScorer(gmm, Device(threads=1)), []
     for frames in _frames(stream, background, examples):
         counts, sums, _ = np.hsplit(scorer.moments(frames)[0], [1, 1 + frames.shape[1]])
-        rows.append(((sums - counts * gmm.means) / (counts + RELEVANCE)).ravel())
+        shifts = (sums - counts * gmm.means) / (counts + RELEVANCE)
+        rows.append(np.hstack([shifts, counts / len(frames)]).ravel())
     return np.array(rows, np.float32)
 
 

@@ -32,7 +32,6 @@ class Svm(Schema):
 
 class Logistic(Schema):
     model: Literal["logistic"]
-    cost: float = Field(default=1, gt=0)
 
 
 type Model = Annotated[Tree | Forest | Knn | Svm | Logistic, Field(discriminator="model")]

@@ -16,6 +16,7 @@ from pyfeat.ivector.statistics import Collector
 from pyfeat.ivector.training import train_extractor
 from pyfeat.kaldi.archives import Stream
 from pyfeat.kaldi.models import read_extractor, read_gmm, write_extractor, write_gmm
+from pyfeat.papers.kuppusamy import mfcc_plp
 from tests.helpers import Recipe, cosines, frontend, sets
 
 MFCC = "compute-mfcc-feats --frame-length=20 --high-freq=3700 --dither=0"
@@ -97,6 +98,24 @@ def test_other_mfccs_including_the_default(peer, kaldi, options, changes, column
         clip = Clip(str(peer / f"{utt}.wav"))
         ours = analyse_clip(clip, frontend(normalise_level=False, **changes)).streams["mfcc"]
         np.testing.assert_allclose(ours, theirs[:, columns], atol=MFCC_ROUNDING)
+
+
+def test_the_papers_hamming_mfcc_and_plp(peer, kaldi):
+    options = (
+        "--window-type=hamming --num-mel-bins=26 --high-freq=7600 --use-energy=false --dither=0"
+    )
+    kaldi(
+        f"""head -40 wav.scp >few.scp
+        compute-mfcc-feats {options} scp:few.scp {to("hamming")}
+        compute-plp-feats {options} scp:few.scp {to("plp")}""",
+        peer,
+    )
+    for utt, cepstra in Stream(peer / "hamming.scp").items():
+        ours = mfcc_plp(soundfile.read(peer / f"{utt}.wav", dtype="float32")[0])
+        theirs = np.hstack([cepstra, Stream(peer / "plp.scp")[utt]])
+        heard = np.isfinite(theirs).all(axis=1)  # Kaldi's PLP of digital silence is NaN
+        assert np.isfinite(ours).all()
+        np.testing.assert_allclose(ours[heard], theirs[heard], atol=MFCC_ROUNDING)
 
 
 def test_deltas_and_mean_normalisation_by_themselves(peer, kaldi):
@@ -188,6 +207,7 @@ def recipe_ivectors(recipe):
 def test_with_kaldis_models_the_recipe_gives_kaldis_ivectors(peer, kaldi, mini_corpus, tmp_path):
     recipe = Recipe(tmp_path)
     models = sets(f"ubm.kaldi_file={peer}/final.dubm", f"ivector.kaldi_file={peer}/2.ie")
+    models += sets("systems=baseline")
     call = ["--recipe", "speechocean762", "--corpus", mini_corpus, "--stop-stage", 4, *models]
     assert "name it with --set frontend.preset" in recipe.run(*call, status=2).stderr
     recipe.run(*call, *sets("frontend.preset=kaldi"))
@@ -206,7 +226,7 @@ def test_with_kaldis_models_the_recipe_gives_kaldis_ivectors(peer, kaldi, mini_c
 
 def test_kaldi_gives_our_ivectors_with_our_models(peer, kaldi, mini_corpus, tmp_path):
     recipe = Recipe(tmp_path)
-    sizes = sets("frontend.preset=kaldi", "ubm.gaussians=64", "ivector.dim=150")
+    sizes = sets("frontend.preset=kaldi", "ubm.gaussians=64", "ivector.dim=150", "systems=baseline")
     recipe.run("--recipe", "speechocean762", "--corpus", mini_corpus, "--stop-stage", 4, *sizes)
     kaldi(
         f"""{POSTERIORS.format(recipe.exp / "ubm/final.dubm", "ours.post")}

@@ -1,4 +1,4 @@
-"""One test for every file in conf/systems/, with its own layers but no download."""
+"""One test for every file in conf/systems/, with its layers narrowed and no download."""
 
 import shutil
 from dataclasses import replace
@@ -11,15 +11,30 @@ from pynnet.recipe.locations import CONF
 from pynnet.recipe.settings import resolve_settings
 from pynnet.scoring.metrics import selection_error
 from pynnet.systems.panel import Panel
+from pynnet.systems.specs import FRAMES, published_stream
 from pynnet.systems.system import System
 from tests.pynnet.toys import examples, fit
 
-UNTRAINED = {
-    "system.whisper_tuned.branches.logmel": "[{whisper: 1, width: 32}, {pool: statistics}]",
-    "system.whisper_tuned.training.learning_rate": "0.005",
-}
-SPECS = resolve_settings(None, None, {"systems": "all", **UNTRAINED}).system
+SPECS = resolve_settings(None, None, {"systems": "all,optional"}).system
 SHORT = {"epochs": 5, "batch_size": 8, "plateau": None, "averaging": 0.3}
+LIMITS = {"dense": 96, "conv": 32, "bilstm": 24, "filters": 16, "width": 32, "trees": 10}
+
+
+def narrow(values):
+    if isinstance(values, list):
+        return list(map(narrow, values))
+    if not isinstance(values, dict):
+        return values
+    limited = {k: min(v, LIMITS[k]) if k in LIMITS else narrow(v) for k, v in values.items()}
+    return limited | ({"pretrained": None} if "pretrained" in values else {})
+
+
+def quick(spec):
+    values = narrow(spec.model_dump())
+    if plan := values.get("training"):
+        plan |= SHORT | {"learning_rate": 0.005 if plan["optimiser"] == "adam" else 0.02}
+        plan["epochs"] = plan["patience"] = 15 if values.get("windows") else SHORT["epochs"]
+    return type(spec)(**values)
 
 
 @pytest.fixture(scope="module")
@@ -32,9 +47,7 @@ def fitted(tmp_path_factory):
 
     @cache
     def fitted(name):
-        spec = SPECS[name]
-        if spec.kind == "network":
-            spec = spec.model_copy(update={"training": spec.training.model_copy(update=SHORT)})
+        spec = quick(SPECS[name])
         train, dev, test = (
             replace(part, answers={source: fitted(source)[index] for source in spec.sources})
             for index, part in enumerate(parts)
@@ -42,7 +55,11 @@ def fitted(tmp_path_factory):
         system = fit(spec, folder / "scratch", train, dev)
         shutil.rmtree(folder / "scratch", ignore_errors=True)
         system.save(folder / name)
-        return [system.predict(part) for part in (train, dev, test)]
+        answers = [system.predict(part) for part in (train, dev, test)]
+        for part, found in zip(parts, answers, strict=True):
+            frames = np.float32(found.get(FRAMES, []))
+            part.streams[published_stream(name)] = dict(zip(part.utts, frames, strict=False))
+        return answers
 
     return fitted, folder, parts[2]
 
@@ -65,7 +82,16 @@ def test_it_learns_saves_loads_and_ignores_its_batch(name, fitted):
 
 
 @pytest.mark.parametrize(
-    "name", ["ivector_dnn_gender_age", "bilstm_gender_age", "joint_linear_group", "whisper_tuned"]
+    "name",
+    [
+        "ivector_dnn_gender_age",
+        "bilstm_gender_age",
+        "joint_linear_group",
+        "whisper_tuned",
+        "kuppusamy_joint",
+        "antwi_joint_cnn",
+        "mullins_cnn",
+    ],
 )
 def test_its_onnx_graph_gives_the_same_answers(name, fitted, tmp_path):
     answers_of, folder, test = fitted

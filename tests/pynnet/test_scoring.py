@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import accuracy_score, recall_score
+from sklearn.metrics import (
+    accuracy_score,
+    multilabel_confusion_matrix,
+    precision_recall_fscore_support,
+)
 
 from pyfeat.corpus.traits import Trait, describe_traits, with_derived
 from pynnet.scoring.bootstrap import Bootstrap
@@ -24,8 +28,21 @@ def test_metrics_agree_with_scikit_learn(count, seed):
     truth, estimates = rng.integers(3, size=count), rng.dirichlet([1] * 3, count)
     found, answers = metrics(THREE, estimates, truth), estimates.argmax(axis=1)
     assert found["accuracy"].value() == pytest.approx(accuracy_score(truth, answers))
-    recall = recall_score(truth, answers, labels=np.unique(truth), average="macro")
-    assert found["uar"].value() == pytest.approx(recall)
+    labels = np.unique(truth)
+    precision, recall, f1, _ = precision_recall_fscore_support(
+        truth, answers, labels=labels, average="macro", zero_division=0
+    )
+    rejected, false_alarms = multilabel_confusion_matrix(truth, answers, labels=labels)[:, 0].T
+    specificity = np.mean(rejected / (rejected + false_alarms).clip(1))
+    names = "uar", "recall", "precision", "f1", "specificity"
+    assert [found[name].value() for name in names] == pytest.approx(
+        [recall, recall, precision, f1, specificity]
+    )
+
+
+def test_errors_of_numbers():
+    found = metrics(Trait(name="n"), np.array([1.0, 9]), np.array([2.0, 2]))
+    assert [found[name].value() for name in ("mae", "mse", "rmse")] == [4, 25, 5]
 
 
 def test_calibration_error():

@@ -3,6 +3,7 @@
 import numpy as np
 
 from pyfeat.corpus.traits import describe_traits, with_derived
+from pyfeat.frontend.speech_streams import SPEECH_VECTORS
 from pynnet.recipe.settings import resolve_settings
 from pynnet.systems.contract import Examples, Fitting
 from pynnet.systems.system import System
@@ -28,8 +29,10 @@ def examples(seed, count=160, ages=(6, 11, 15, 22), noise=0.5, frames=(20, 40)):
     ]
     streams["vad"] = [np.float32(np.arange(len(mfcc)) % 7 > 0) for mfcc in streams["mfcc"]]
     streams["logmel"] = [mfcc[:, np.arange(80) % mfcc.shape[1]] / 2 for mfcc in streams["mfcc"]]
-    for name in ("prosody", "spectrum", "encoder"):
+    streams["mfcc_plp"] = streams["voice_frames"] = streams["mfcc"]
+    for name in SPEECH_VECTORS:
         streams[name] = (means + rng.normal(0, noise, means.shape)).astype(np.float32)
+    streams["mel_image"] = np.tile(streams["mel_image"], 16)  # 9 rows of 32
     streams["prosody"][::9, 0] = np.nan
     labels = {
         "gender": {utt: "fm"[index] for utt, index in zip(utts, male, strict=True)},

@@ -15,7 +15,8 @@ from pynnet.recipe.work import Work
 from pynnet.systems.agreement import in_agreement
 from tests.helpers import QUICK, Recipe, random_encoder, sets, voxage
 
-SYSTEMS = ["baseline", "encoder_kernel", "voice_dnn", "whisper_tuned", "stacked"]
+SYSTEMS = ["baseline", "encoder_kernel", "whisper_tuned", "stacked"]
+SYSTEMS += ["kuppusamy_cnn_fusion", "mullins_vote", "antwi_svm"]
 
 
 @pytest.fixture(scope="module")
@@ -25,8 +26,8 @@ def modern(corpus, tmp_path_factory):
     layer = {"whisper": 1, "width": 64, "pretrained": str(whisper)}
     changes = sets(
         f"encoder.model={whisper}",
-        "system.voice_dnn.copies=0",
-        "system.voice_dnn.training.epochs=5",
+        "system.kuppusamy_cnn.training.epochs=2",
+        "system.kuppusamy_cnn_fusion.rule=average",
         "system.whisper_tuned.copies=1",
         "system.whisper_tuned.training.epochs=2",
         "system.whisper_tuned.training.half=true",
