@@ -11,7 +11,7 @@ from pynnet.systems.answers import Answers
 from pynnet.systems.specs import BEST, MAJORITY
 
 STEP = {
-    "version": 1,
+    "version": 2,
     "reads": ["synthetic"],
     "after": ["prepare_data", "train_system", "choose_best"],
     "writes": ["exp/results.tsv", "exp/RESULTS.md", "exp/summary.txt"],

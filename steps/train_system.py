@@ -40,6 +40,8 @@ def why_not(spec: SystemSpec) -> str:
     targets = " or ".join(spec.targets) if isinstance(spec.targets, list) else "any trait"
     who = "".join(f" with {trait} {label}" for trait, label in spec.speakers.items())
     members = ", or its members cannot give it" * (spec.kind == "fusion")
+    if spec.crossed:
+        return f"it crosses two or more of {targets}, which the training speakers do not have"
     return f"the training speakers{who} do not have two different labels for {targets}{members}"
 
 

@@ -7,4 +7,4 @@ commonvoice:
   clips_per_speaker: 10           # a few people recorded most of a release
   min_speakers: 10                # of a language or accent, for it to be a class
 system:
-  antwi_joint_cnn: {targets: [gender, language]}
+  antwi_joint_cnn: {targets: [gender, language, accent]}

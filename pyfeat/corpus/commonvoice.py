@@ -3,7 +3,6 @@
 import csv
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
@@ -37,6 +36,9 @@ _ACCENTS = {
     "southern african (south africa, zimbabwe, namibia)": "african",
     "welsh english": "wales",
     "filipino": "philippines",
+    "hong kong english": "hongkong",
+    "malaysian english": "malaysia",
+    "singaporean english": "singapore",
 }
 _FIRST_ACCENT = re.compile(r"(?:\([^)]*\)|[^,|])*")
 
@@ -60,27 +62,34 @@ def language_folders(root: Path) -> dict[str, Path]:
 def read_language(
     folder: Path, traits: Iterable[str] = (GENDER, AGE), per_speaker: int | None = None
 ) -> DataDir:
-    """Each speaker's first clips. A person has the same id in every language."""
-    speakers, recordings, clips = {}, {}, folder.absolute() / "clips"
-    labels: dict[str, dict[str, Label]] = {trait: {} for trait in traits}
-    taken: Counter[str] = Counter()
+    """Each speaker's first clips, labelled ones first. An id is the same in every language."""
+    kept: dict[str, dict[str, tuple[str, dict[str, Label | None]]]] = {}
     unknown: set[str] = set()
     for row in _rows(folder / TABLE):
-        speaker, name = row["client_id"][:SPEAKER_ID_LENGTH], row["path"]
+        own, name = kept.setdefault(row["client_id"][:SPEAKER_ID_LENGTH], {}), row["path"]
         stem, suffix = os.path.splitext(os.path.basename(name))
-        utt = "_".join(f"{speaker}-{stem}".split())
-        if utt in speakers or (per_speaker and taken[speaker] >= per_speaker):
+        if stem in own:
             continue
-        taken[speaker] += 1
+        if per_speaker and len(own) >= per_speaker:
+            bare = [key for key, (_, found) in own.items() if not (found[GENDER] or found[AGE])]
+            if not (bare and (row[GENDER] or row[AGE])):
+                continue
+            del own[bare[-1]]
         # The first releases leave out the suffix.
-        speakers[utt], recordings[utt] = speaker, os.path.join(clips, name + ".mp3" * (not suffix))
-        for trait, label in _labels(row, folder, unknown).items():
-            if label and trait in labels:
-                labels[trait][utt] = label
-    if not speakers:
-        raise UserError(f"{folder / TABLE} lists no clips")
+        own[stem] = name + ".mp3" * (not suffix), _labels(row, folder, unknown)
     if unknown:
         note(f"{folder / TABLE}: {some(unknown)} is not understood, and counts as no label")
+    speakers, recordings, clips = {}, {}, folder.absolute() / "clips"
+    labels: dict[str, dict[str, Label]] = {trait: {} for trait in traits}
+    for speaker, own in kept.items():
+        for stem, (name, found) in own.items():
+            utt = "_".join(f"{speaker}-{stem}".split())
+            speakers[utt], recordings[utt] = speaker, os.path.join(clips, name)
+            for trait, table in labels.items():
+                if label := found.get(trait):
+                    table[utt] = label
+    if not speakers:
+        note(f"{folder / TABLE} lists no clips")
     return DataDir(dict(sorted(speakers.items())), recordings, {}, labels)
 
 

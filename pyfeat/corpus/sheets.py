@@ -53,7 +53,7 @@ class Sheet:
     def recordings(self) -> list[str]:
         """Relative paths start at the table's folder or, if none is there, at the current one."""
         cells = [os.path.expanduser(row[self.path_column].strip()) for row in self.rows]
-        roots = [os.path.dirname(self.path), ""]
+        roots = [os.path.dirname(self.path), "", os.path.join(os.path.dirname(self.path), "clips")]
         relative = [cell for cell in cells if not os.path.isabs(cell)]
         holding = (r for r in roots if any(os.path.isfile(os.path.join(r, c)) for c in relative))
         root = next(holding, roots[0])

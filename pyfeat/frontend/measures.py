@@ -5,6 +5,7 @@ import numpy as np
 from pyfeat.audio import Clip, read_clip
 from pyfeat.errors import UserError
 from pyfeat.frontend import prosody
+from pyfeat.frontend.activity import MIN_SPEECH_SECONDS
 from pyfeat.frontend.excerpt import RATE, excerpt
 from pyfeat.frontend.settings import FrontEnd
 from pyfeat.frontend.shape import SHAPES
@@ -12,6 +13,7 @@ from pyfeat.frontend.streams import ERROR, OK, analyse
 from pyfeat.papers.kuppusamy import frame_shapes
 
 COLUMNS = ("status", "seconds", "speech_seconds", *prosody.MEASURES, *SHAPES, "reason")
+MIN_VOWEL_SHARE = 0.5
 
 
 def measures_of(clip: Clip, frontend: FrontEnd) -> dict[str, str | float | None]:
@@ -23,11 +25,16 @@ def measures_of(clip: Clip, frontend: FrontEnd) -> dict[str, str | float | None]
         return row | {"status": ERROR, "reason": str(error)}
     found = analyse(samples, frontend)
     row |= {"status": found.status, "seconds": round(len(samples) / frontend.sample_rate, 3)}
-    if found.status != OK:
+    vad = found.streams.get("vad", np.zeros(0))
+    seconds = round(float(vad.sum()) * frontend.shift_ms / 1000, 2)
+    if found.status != OK and seconds < MIN_SPEECH_SECONDS:
         return row | {"reason": found.reason}
-    speech = excerpt(samples, found.streams["vad"], frontend)
-    row["speech_seconds"] = round(found.speech_frames * frontend.shift_ms / 1000, 2)
+    speech = excerpt(samples, vad, frontend)
     values = np.hstack([prosody.prosody(speech), _mean_shapes(speech)]).tolist()
+    # A sustained vowel is too steady for the gate, yet just what jitter and shimmer are taken on.
+    if found.status != OK and values[prosody.MEASURES.index("voiced_share")] < MIN_VOWEL_SHARE:
+        return row | {"reason": found.reason}
+    row |= {"status": OK, "speech_seconds": seconds}
     for name, value in zip((*prosody.MEASURES, *SHAPES), values, strict=True):
         row[name] = None if np.isnan(value) else float(f"{value:.5g}")
     return row

@@ -7,6 +7,7 @@ import numpy as np
 
 from pyfeat.corpus.traits import Trait
 from pyfeat.device import slices
+from pyfeat.progress import note
 from pynnet.classical import logistic, neighbours, svm, trees
 from pynnet.classical.mixtures import fit_background, supervectors
 from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting, prefixed, under
@@ -14,7 +15,8 @@ from pynnet.systems.scaling import fit_scaler, standardised
 from pynnet.systems.softening import log_chances, scale_on_dev, softmax
 from pynnet.systems.specs import VECTORS, ClassicalSpec
 
-BLOCK = 512
+BLOCK = 256
+MAX_EXAMPLES = 50_000  # a k-NN compares each utterance with all, and a forest grows with them
 # Each has fit(spec, rows, truth, classes, seed) and predict(spec, arrays, rows, classes).
 _MODULES = {"tree": trees, "forest": trees, "knn": neighbours, "svm": svm, "logistic": logistic}
 
@@ -31,9 +33,14 @@ def fit(spec: ClassicalSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitt
     rows, on_dev, choices = np.hstack(parts), _rows(spec, arrays, fitting.dev), {}
     for trait in targets:
         truth = fitting.train.truth(trait)
-        chosen = np.flatnonzero(~np.isnan(truth))
+        chosen, rng = np.flatnonzero(~np.isnan(truth)), np.random.default_rng(fitting.seed)
         if spec.oversample and trait.classes:
-            chosen = chosen[oversampled(truth[chosen], np.random.default_rng(fitting.seed))]
+            chosen = chosen[oversampled(truth[chosen], rng)]
+        if len(chosen) > MAX_EXAMPLES:
+            note(
+                f"{trait.name} is learned from {MAX_EXAMPLES} of {len(chosen)} examples, at random"
+            )
+            chosen = rng.choice(chosen, MAX_EXAMPLES, replace=False)
         for number, model in enumerate(spec.models):
             learned = _MODULES[model.model].fit(
                 model, rows[chosen], truth[chosen], len(trait.classes), fitting.seed

@@ -129,14 +129,14 @@ def needs_of(specs: Mapping[str, SystemSpec]) -> dict[str, Needs]:
 
 
 def _copies(specs: Mapping[str, SystemSpec], number: int) -> dict[str, SystemSpec]:
-    """The networks again with another seed, and the ensembles over those."""
+    """The networks again with another seed, and the systems that read those."""
     copies: dict[str, SystemSpec] = {}
 
     def copied(name: str) -> str:
         return seed_copy(name, number) if seed_copy(name, number) in copies else name
 
     for name, spec in specs.items():
-        if isinstance(spec, NetworkSpec | FusionSpec):
+        if isinstance(spec, NetworkSpec | FusionSpec) or any(copied(k) != k for k in spec.sources):
             changed = spec.reading(copied).model_copy(update={"seed_offset": number - 1})
             copies[seed_copy(name, number)] = changed
     return copies

@@ -14,7 +14,7 @@ from pyfeat.errors import UserError
 from pyfeat.frontend.settings import FrontEnd
 from pyfeat.frontend.speech_streams import SPEECH_STREAMS, copy_of
 from pyfeat.schema import Names, Schema, checked, read_yaml
-from pynnet.recipe.catalogue import Catalogue, Needs, needs_of
+from pynnet.recipe.catalogue import Catalogue, Needs, is_for_everyone, needs_of
 from pynnet.recipe.conf_files import merged, named_file, require_known
 from pynnet.recipe.locations import CONF, IMPORTERS
 from pynnet.systems.specs import SystemSpec
@@ -143,6 +143,8 @@ def resolve_settings(
     settings = checked(Settings, values, "settings")
     for name in settings.candidates or []:
         require_known("candidate", name, set(names))
+        if not is_for_everyone(name, specs):
+            raise UserError(f"candidates: {name} needs a transcript, or is for some speakers only")
     return settings
 
 

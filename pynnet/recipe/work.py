@@ -146,11 +146,11 @@ class Work:
 
     def winners(self) -> dict[str, str]:
         """The system from which `best` takes each trait."""
-        return {row["trait"]: row["system"] for row in read_tsv(self.winners_file)}
+        return {row["trait"]: row["system"] for row in self._winning_rows()}
 
     def scales(self) -> dict[str, float]:
         """By which `best` calibrates each trait's probabilities; format 1 had none."""
-        return {row["trait"]: float(row.get("scale", 1)) for row in read_tsv(self.winners_file)}
+        return {row["trait"]: float(row.get("scale", 1)) for row in self._winning_rows()}
 
     def is_trained(self, system: str) -> bool:
         """False for a system that was left out, as the corpus has no labels for it."""
@@ -158,6 +158,10 @@ class Work:
 
     def trained_systems(self) -> list[str]:
         return list(filter(self.is_trained, self.settings.systems))
+
+    def _winning_rows(self) -> list[dict[str, str]]:
+        """Release 0.2.0 also chose for `minor` where no speaker is known to be one."""
+        return [row for row in read_tsv(self.winners_file) if row["trait"] in self.traits]
 
     def _stored_in(self, part: str) -> Sequence[str]:
         return POOLED if self.fold else self.sets_in(part)

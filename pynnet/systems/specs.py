@@ -77,6 +77,14 @@ class _Spec(Schema):
         """The systems whose answers or streams this one reads."""
         return list(filter(None, map(publisher_of, self.streams)))
 
+    def reading(self, renamed: Callable[[str], str]) -> Self:
+        """The same, with other systems as its sources."""
+        return self
+
+
+def _from(stream: str, renamed: Callable[[str], str]) -> str:
+    return published_stream(renamed(system)) if (system := publisher_of(stream)) else stream
+
 
 class LinearSpec(_Spec):
     kind: Literal["linear"]
@@ -136,6 +144,10 @@ class ClassicalSpec(_Spec):
     def streams(self) -> list[str]:
         return list(self.inputs)
 
+    def reading(self, renamed: Callable[[str], str]) -> Self:
+        inputs = {_from(name, renamed): weight for name, weight in self.inputs.items()}
+        return self.model_copy(update={"inputs": inputs})
+
 
 class GmmSpec(_Spec):
     kind: Literal["gmm"]
@@ -146,6 +158,9 @@ class GmmSpec(_Spec):
     @property
     def streams(self) -> list[str]:
         return list(self.inputs)
+
+    def reading(self, renamed: Callable[[str], str]) -> Self:
+        return self.model_copy(update={"inputs": [_from(name, renamed) for name in self.inputs]})
 
 
 class Windows(Schema):

@@ -29,9 +29,11 @@ def learnable_targets(spec: SystemSpec, fitting: Fitting) -> list[Trait]:
         targets = [t for t in targets if present_members(spec, t, fitting.dev.answers)]
     if spec.targets == "classes" or spec.crossed or isinstance(spec, GmmSpec):
         targets = [trait for trait in targets if trait.classes]
-    if spec.targets == "classes":  # without those that follow from another
-        targets = [t for t in targets if not basis_of(t, [k for k in targets if k != t])]
-    if spec.crossed and not (targets and relabelled(spec, targets, train).labels[_name(targets)]):
+    if spec.targets == "classes":  # without those that follow from an earlier one
+        targets = [t for place, t in enumerate(targets) if not basis_of(t, targets[:place])]
+    if spec.crossed and not (
+        targets[1:] and relabelled(spec, targets, train).labels[_name(targets)]
+    ):
         return []
     return targets
 

@@ -80,3 +80,8 @@ def test_the_recipe_learns_a_third_trait_and_never_packs_words(mini_corpus, tmp_
     assert {"precision", "recall", "specificity", "f1", "mse", "rmse"} < metrics
     (row,) = Predictor(recipe.exp / "model").predict(work.sets["test"].files()[0])
     assert (row["language"] in ("xx", "yy-zz"), row["p_minor"]) == (True, None)
+
+
+def test_a_speakers_labelled_clips_are_kept_first(tmp_path):
+    read(tmp_path, TABLE + "bb\t3.mp3\tx\tfifties\tfemale\n")
+    assert read_language(tmp_path, per_speaker=1).labels["gender"] == {"aa-1": "m", "bb-3": "f"}

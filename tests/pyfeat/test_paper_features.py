@@ -91,15 +91,14 @@ def test_a_short_whisper_gives_the_same_shape_as_speech(name):
 
 
 def test_measures_are_exported_per_utterance(tmp_path):
-    swell = 0.6 + 0.4 * np.sin(6 * np.pi * TIME)
-    speech = np.concatenate([vowel(240, 12), vowel(240, 13)]) * swell
-    soundfile.write(tmp_path / "a.wav", np.concatenate([speech, voice(age=10)]), RATE)
+    soundfile.write(tmp_path / "a.wav", vowel(240, 12, shimmer=0.1), RATE)  # sustained
     (tmp_path / "wav.scp").write_text("r a.wav\nlost lost.wav\n")
     (tmp_path / "segments").write_text("=u r 0 -1\nv lost 0 1\n")
     (tmp_path / "utt2spk").write_text("=u s\nv s\n")
     good, bad = csv.DictReader(voxage("measure", tmp_path, status=1).stdout.splitlines())
     assert (good["utt"], good["status"], bad["status"], bad["jitter"]) == ("'=u", "ok", "error", "")
     assert float(good["pitch_50_hz"]) == pytest.approx(240, rel=0.01)
+    assert float(good["shimmer"]) == pytest.approx(0.1, rel=0.3)
     assert 0 < float(good["spectral_entropy"]) < 1
     (same,) = csv.DictReader(voxage("measure", tmp_path / "a.wav").stdout.splitlines())
     assert same.items() <= good.items()

@@ -7,12 +7,14 @@ import pytest
 import torch
 from sklearn import ensemble, linear_model, multiclass, neighbors, svm, tree
 
+from pyfeat.corpus.traits import describe_traits, with_derived
 from pyfeat.errors import UserError
 from pynnet.classical import kind
 from pynnet.networks.rbm import fit_rbm
 from pynnet.recipe.settings import resolve_settings
 from pynnet.systems import model_specs as specs
-from pynnet.systems.targets import capped
+from pynnet.systems.contract import Fitting
+from pynnet.systems.targets import capped, learnable_targets
 from tests.pynnet.toys import TRAITS, examples, fit, spec_of
 
 RNG = np.random.default_rng(0)
@@ -125,3 +127,24 @@ def test_each_paper_is_a_group_and_a_preset_is_known():
         chosen("baseline", age_groups="kupusamy")
     with pytest.raises(UserError, match="only windows and towers give frames"):
         chosen("xavier_svm", **{"system.xavier_svm.inputs": "baseline.frames"})
+
+
+def test_each_seed_reads_its_own_networks_frames():
+    found = resolve_settings(None, None, {"systems": "kuppusamy_cnn_fusion", "seeds": "2"}).system
+    for member in found["kuppusamy_cnn_fusion@2"].members:
+        assert found[member].streams == ["kuppusamy_cnn@2.frames"]
+
+
+def test_targets_of_two_groups_and_of_a_cross_that_lacks_a_trait(tmp_path):
+    train = examples(0)
+    traits = describe_traits({k: train.labels[k] for k in ("gender", "age")}, ["0to17", "18plus"])
+    train = replace(train, labels=with_derived(train.labels, traits))
+    fitting = Fitting(traits, train, train, tmp_path)
+    found = learnable_targets(spec_of("mullins_vote"), fitting)
+    assert [trait.name for trait in found] == ["gender", "age_group"]
+    assert not learnable_targets(spec_of("antwi_joint_cnn", targets="gender,language"), fitting)
+
+
+def test_a_system_that_needs_words_is_no_candidate():
+    with pytest.raises(UserError, match="needs a transcript"):
+        resolve_settings(None, None, dict.fromkeys(("systems", "candidates"), "mullins_vote_words"))
