@@ -13,6 +13,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Whole runs go first, so that parallel workers end on short tests, and together."""
+    items.sort(key=lambda item: item.path.parent.name not in ("steps", "tests", "local"))
+
+
 @pytest.fixture(scope="session")
 def mini_corpus():
     folder = Path(os.environ.get("VOXAGE_TEST_DATA", ""), "corpora", "speechocean762-mini")

@@ -11,6 +11,7 @@ cd "$(dirname "$0")/.."
 unset PYTHONDONTWRITEBYTECODE # the tests start Python about a thousand times
 ruff check .
 ruff format --check .
-mypy
 shellcheck -x ./*.sh steps/*.sh egs/*/run.sh tests/run.sh .ci/run
+mypy & # it takes one core for a minute or more
 "$VOXAGE_PYTHON" -m pytest "$@"
+wait $!
