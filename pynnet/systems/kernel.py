@@ -50,7 +50,10 @@ def fit(spec: KernelSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
             choices |= {f"{name}.{key}": value for key, value in chosen.items()}
         log.info("%s: ridge %g", name, chosen["ridge"])
         scale = chosen["scale"] if trait.classes else 1
-        arrays |= {f"{name}.slope": scale * slopes[chosen["ridge"]], f"{name}.origin": scale * mean}
+        origin = scale * mean
+        if trait.classes:
+            origin -= spec.balance * np.log(np.where(mean > 0, mean, 1))
+        arrays |= {f"{name}.slope": scale * slopes[chosen["ridge"]], f"{name}.origin": origin}
     return Fitted(arrays, choices)
 
 

@@ -121,6 +121,7 @@ class KernelSpec(_OnCopies):
     stage: int = Field(default=5, ge=5, le=7)
     inputs: Annotated[dict[Vector, PositiveFloat], BeforeValidator(_weighted), Field(min_length=1)]
     gamma: float = Field(default=0.25, gt=0)  # two utterances lie about 2 apart, squared
+    balance: float = unless_set(0, ge=0, le=1)  # how much of the classes' sizes to take out
     axes: int = Field(default=256, ge=1)
     landmarks: int = Field(default=1500, ge=2, le=10000)
 
