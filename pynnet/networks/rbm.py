@@ -40,7 +40,7 @@ def fit_rbm(linear: nn.Linear, rows: Tensor, is_gaussian: bool) -> float:
     origin, rate = rows.mean(dim=0), GAUSSIAN_RATE if is_gaussian else BINARY_RATE
     origin = origin if is_gaussian else origin.logit(1e-3)
     velocity = torch.zeros_like(linear.weight)
-    for seen in rows.split(BATCH):
+    for seen in torch.split(rows, BATCH):
         hidden = linear(seen).sigmoid_()
         dreamt = torch.addmm(origin, hidden.bernoulli(), linear.weight)
         dreamt = dreamt if is_gaussian else dreamt.sigmoid_()

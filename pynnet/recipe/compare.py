@@ -10,10 +10,11 @@ from pyfeat.errors import UserError
 from pynnet.recipe.conf_files import require_known
 from pynnet.recipe.work import Work
 from pynnet.scoring.comparison import Pair, comparison_header
+from pynnet.scoring.majority import majority_answers
 from pynnet.scoring.summary import SYNTHETIC
 from pynnet.systems.answers import Answers
 from pynnet.systems.contract import Estimates, Examples
-from pynnet.systems.specs import BEST
+from pynnet.systems.specs import BEST, MAJORITY
 from pynnet.text_tables import aligned
 
 
@@ -39,8 +40,10 @@ def compare(folder: str, first: str, second: str, part: str, subset: str) -> int
 
 def _estimates(work: Work, system: str, part: str, examples: Examples) -> Estimates:
     """`system` is a name or, from another work folder, the folder exp/systems/NAME."""
+    if system == MAJORITY:
+        return majority_answers(examples, work.traits).estimates
     if os.sep not in system:
-        require_known("system", system, {*work.settings.system, BEST})
+        require_known("system", system, {*work.settings.system, BEST, MAJORITY})
     table = (Path(system) if os.sep in system else work.system(system)) / f"{part}.tsv"
     if not table.exists():
         raise UserError(f"{table} is missing: that system was left out, or is not trained yet")

@@ -123,3 +123,10 @@ def test_compare_reads_another_work_folder_if_it_fits(finished, tmp_path):
 def test_compare_names_a_wrong_word(finished, words, message):
     assert message in voxage("compare", finished.work, *words, status=1).stderr
     assert "no work folder" in voxage("compare", finished.exp, *words, status=1).stderr
+
+
+def test_compare_takes_the_majority_class(finished):
+    level = 100 * finished.score("majority", "minor", "accuracy")
+    lines = voxage("compare", finished.work, "majority", "best").stdout.splitlines()
+    (line,) = (line for line in lines if line.startswith("minor accuracy"))
+    assert float(line.split()[2]) == pytest.approx(level, abs=0.06)
