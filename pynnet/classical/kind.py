@@ -1,7 +1,6 @@
 """Classical systems: vectors, or pooled frames, under one model or a soft vote of several."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -30,7 +29,8 @@ def fit(spec: ClassicalSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitt
         pooled = _pooled(name, arrays, fitting.train)
         arrays |= fit_scaler(name, pooled, spec.scaling)
         parts.append(weight * standardised(name, pooled, arrays))
-    rows, on_dev, choices = np.hstack(parts), _rows(spec, arrays, fitting.dev), {}
+    rows, on_dev = np.hstack(parts), _rows(spec, arrays, fitting.dev)
+    choices: dict[str, float] = {}
     for trait in targets:
         truth = fitting.train.truth(trait)
         chosen, rng = np.flatnonzero(~np.isnan(truth)), np.random.default_rng(fitting.seed)
@@ -47,10 +47,9 @@ def fit(spec: ClassicalSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitt
             )
             arrays |= prefixed(f"{trait.name}.{number}.", learned)
         if trait.classes:
-            key, scores = f"{trait.name}.scale", log_chances(_vote(spec, trait, arrays, on_dev))
-            choices[key] = scale_on_dev(scores, fitting.dev.truth(trait), fitting.kept.get(key, 1))
-            arrays[key] = np.array(choices[key])
-    return Fitted(arrays, choices, spec.sources)
+            scores = log_chances(_vote(spec, trait, arrays, on_dev))
+            choices |= scale_on_dev(trait, scores, fitting)
+    return Fitted(arrays | {k: np.array(v) for k, v in choices.items()}, choices, spec.sources)
 
 
 def load(
@@ -83,12 +82,11 @@ def _pooled(name: str, arrays: Arrays, examples: Examples) -> np.ndarray:
 
 
 def _rows(spec: ClassicalSpec, arrays: Arrays, examples: Examples) -> np.ndarray:
-    blocks = (replace(examples, utts=examples.utts[k]) for k in slices(len(examples.utts), BLOCK))
     parts = [
         np.hstack(
             [w * standardised(k, _pooled(k, arrays, block), arrays) for k, w in spec.inputs.items()]
         )
-        for block in blocks
+        for block in examples.blocks(BLOCK)
     ]
     return np.vstack(parts) if parts else np.empty((0, 0))
 

@@ -1,7 +1,7 @@
 """GMMs over a stream of frames: one per class, as a kind of system, and supervectors for an SVM."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
 import numpy as np
 
@@ -67,7 +67,8 @@ def supervectors(stream: str, background: Arrays, examples: Examples) -> np.ndar
 
 def fit(spec: GmmSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
     """Each class starts from the background, so that a small one is still a sound model."""
-    (stream,), device, choices = spec.inputs, Device(threads=1), {}
+    (stream,), device = spec.inputs, Device(threads=1)
+    choices: dict[str, float] = {}
     arrays = fit_background(stream, spec.gaussians, fitting)
     for trait in targets:
         truth = fitting.train.truth(trait)
@@ -78,10 +79,8 @@ def fit(spec: GmmSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
                 blocks = (frames[block] for block in slices(len(frames), BLOCK_FRAMES))
                 gmm, _ = diag_iteration(gmm, blocks, device)
             arrays |= prefixed(f"class.{trait.name}.{index}.", asdict(gmm))
-        key, scores = f"{trait.name}.scale", _scores(stream, trait, arrays, fitting.dev)
-        choices[key] = scale_on_dev(scores, fitting.dev.truth(trait), fitting.kept.get(key, 1))
-        arrays[key] = np.array(choices[key])
-    return Fitted(arrays, choices, spec.sources)
+        choices |= scale_on_dev(trait, _scores(stream, trait, arrays, fitting.dev), fitting)
+    return Fitted(arrays | {k: np.array(v) for k, v in choices.items()}, choices, spec.sources)
 
 
 def load(
@@ -104,8 +103,8 @@ def _scores(stream: str, trait: Trait, arrays: Arrays, examples: Examples) -> np
     device, scores = Device(threads=1), np.full((len(examples.utts), len(trait.classes)), -np.inf)
     models = {k: under(f"class.{trait.name}.{k}.", arrays) for k in range(len(trait.classes))}
     scorers = {k: DiagScorer(DiagGmm(**model), device) for k, model in models.items() if model}
-    for block in slices(len(scores), BLOCK):
-        parts = _frames(stream, arrays, replace(examples, utts=examples.utts[block]))
+    for block, part in zip(slices(len(scores), BLOCK), examples.blocks(BLOCK), strict=True):
+        parts = _frames(stream, arrays, part)
         frames, counts = np.vstack(parts), np.array(list(map(len, parts)))
         for index, scorer in scorers.items():
             sums = np.add.reduceat(scorer.likelihoods(frames), counts.cumsum() - counts)

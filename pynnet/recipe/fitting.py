@@ -11,8 +11,8 @@ from pyfeat.kaldi.archives import write_stream
 from pynnet.recipe.work import Work
 from pynnet.systems.answers import Answers
 from pynnet.systems.contract import Estimates, Examples, Fitting, speaker_folds
-from pynnet.systems.panel import Panel
-from pynnet.systems.specs import FRAMES, FusionSpec, NetworkSpec, published_stream
+from pynnet.systems.panel import Panel, take_published
+from pynnet.systems.specs import FusionSpec, NetworkSpec, published_stream
 from pynnet.systems.system import Description, System
 
 ENSEMBLE_FOLDS = 5
@@ -58,8 +58,7 @@ class SystemJob:
     def _answer(self, system: System, examples: Examples) -> Estimates:
         """The stream that it publishes is kept aside."""
         estimates = system.predict(examples)
-        frames = estimates.pop(FRAMES, np.empty(0)).astype(np.float32)
-        self._frames.update(zip(examples.utts, frames, strict=False))
+        self._frames |= take_published(estimates, examples)
         return estimates
 
     def _write(self, part: str, examples: Examples, estimates: Estimates) -> None:

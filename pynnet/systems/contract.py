@@ -1,6 +1,6 @@
 """What every kind of system is given, and what it gives back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from pyfeat.corpus.traits import Labels, Trait, bounds_of
+from pyfeat.device import slices
 from pyfeat.frontend.speech_streams import copy_name
 
 # By trait, a row per utterance: a probability per class, or a number. NaN is no answer.
@@ -27,6 +28,11 @@ class Examples:
     def vectors(self, streams: Sequence[str]) -> np.ndarray:
         """A row per utterance, with the streams side by side."""
         return np.hstack([[self.streams[name][utt] for utt in self.utts] for name in streams])
+
+    def blocks(self, size: int) -> Iterator["Examples"]:
+        """For reading streams a part at a time; other systems' answers are left out."""
+        for block in slices(len(self.utts), size):
+            yield replace(self, utts=self.utts[block], answers={})
 
     def distorted(self, copy: int) -> "Examples":
         """The same utterances, as their distorted copy with this number sounds."""

@@ -4,8 +4,7 @@ Vectors are reduced to their main axes and compared with a sample of landmarks (
 method), so time grows with the corpus in proportion, and the model does not grow at all.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -72,11 +71,6 @@ def load(
     return predict
 
 
-def _blocks(examples: Examples) -> Iterator[Examples]:
-    for block in slices(len(examples.utts), BLOCK):
-        yield replace(examples, utts=examples.utts[block])
-
-
 def _joined(spec: KernelSpec, arrays: Arrays, examples: Examples) -> np.ndarray:
     """Each input has its weight's share of the distances, however wide it is."""
     parts = []
@@ -89,7 +83,9 @@ def _joined(spec: KernelSpec, arrays: Arrays, examples: Examples) -> np.ndarray:
 def _fit_space(spec: KernelSpec, versions: list[Examples], rng: np.random.Generator) -> Arrays:
     arrays: Arrays = {}
     for name in spec.inputs:
-        arrays |= fit_standardiser(name, (b.vectors([name]) for v in versions for b in _blocks(v)))
+        arrays |= fit_standardiser(
+            name, (b.vectors([name]) for v in versions for b in v.blocks(BLOCK))
+        )
     places = rng.permutation(len(versions) * len(versions[0].utts)).reshape(len(versions), -1)
     drawn = map(Examples.where, versions, places < spec.landmarks)
     sample = np.vstack([_joined(spec, arrays, part) for part in drawn if part.utts])
@@ -105,7 +101,7 @@ def _whitener(products: np.ndarray) -> np.ndarray:
 
 
 def _points(spec: KernelSpec, arrays: Arrays, examples: Examples) -> np.ndarray:
-    parts = (_joined(spec, arrays, block) @ arrays["axes"] for block in _blocks(examples))
+    parts = (_joined(spec, arrays, block) @ arrays["axes"] for block in examples.blocks(BLOCK))
     return np.vstack([arrays["landmarks"][:0], *parts])
 
 

@@ -16,6 +16,12 @@ def streams_from_audio(specs: Iterable[SystemSpec]) -> list[str]:
     return sorted({stream for spec in specs for stream in spec.streams if not publisher_of(stream)})
 
 
+def take_published(estimates: Estimates, examples: Examples) -> dict[str, np.ndarray]:
+    """Takes a network's frames out of its estimates, as a stream; empty if it gives none."""
+    frames = estimates.pop(FRAMES, np.empty(0)).astype(np.float32)
+    return dict(zip(examples.utts, frames, strict=False))
+
+
 class Panel:
     def __init__(self, folder: Path, names: Iterable[str], device: str = "cpu") -> None:
         loaded: dict[str, System] = {}
@@ -33,6 +39,5 @@ class Panel:
         streams = dict(examples.streams)
         for name, system in self.systems.items():
             answers[name] = system.predict(replace(examples, streams=streams, answers=answers))
-            frames = answers[name].pop(FRAMES, np.empty(0)).astype(np.float32)
-            streams[published_stream(name)] = dict(zip(examples.utts, frames, strict=False))
+            streams[published_stream(name)] = take_published(answers[name], examples)
         return answers

@@ -2,6 +2,9 @@
 
 import numpy as np
 
+from pyfeat.corpus.traits import Trait
+from pynnet.systems.contract import Fitting
+
 SCALES = np.geomspace(0.01, 100, 161)
 LEAST_CHANCE = 1e-4
 
@@ -21,10 +24,12 @@ def likeliest_scale(scores: np.ndarray, truth: np.ndarray) -> float:
     return float(SCALES[np.argmax([likelihood(scale * scores, truth) for scale in SCALES])])
 
 
-def scale_on_dev(scores: np.ndarray, truth: np.ndarray, otherwise: float) -> float:
-    """As `likeliest_scale`, where some or all of `truth` may be unknown."""
-    known = ~np.isnan(truth)
-    return likeliest_scale(scores[known], truth[known].astype(int)) if known.any() else otherwise
+def scale_on_dev(trait: Trait, scores: np.ndarray, fitting: Fitting) -> dict[str, float]:
+    """The choice TRAIT.scale: from dev's scores or, if dev has no labels, as the folds made it."""
+    key, truth = f"{trait.name}.scale", fitting.dev.truth(trait)
+    if not (known := ~np.isnan(truth)).any():
+        return {key: fitting.kept.get(key, 1)}
+    return {key: likeliest_scale(scores[known], truth[known].astype(int))}
 
 
 def likelihood(scores: np.ndarray, truth: np.ndarray) -> float:
