@@ -1,28 +1,41 @@
 #!/usr/bin/env bash
 # Usage: ./run.sh [--recipe NAME|DIR] [--corpus PATH] [--work DIR] [--stage N] [--stop-stage N]
-#                 [--nj N] [--cmd local] [--systems LIST] [--set KEY=VALUE]...
+#                 [--nj N] [--cmd local|slurm|sge|COMMAND] [--systems LIST] [--set KEY=VALUE]...
+#                 [--setup cpu|cuda]
 #
 #   --recipe      a folder under egs/, or any folder with a recipe.yaml (default: demo)
-#   --corpus      where the corpus is; without --recipe, Kaldi data directories
+#   --corpus      a table, a folder of recordings with their tables, or Kaldi data directories
 #   --work        where everything is written (default: the recipe's folder)
 #   --stage       redo this stage and those after it; without it, only what is not up to date
 #   --stop-stage  the last stage to run
-#   --nj          cores to use (default: all)
+#   --nj          cores to use (default: all); on a cluster, the tasks of an array
+#   --cmd         where jobs run (default: as cmd.sh says); COMMAND is a launcher such as slurm.pl
 #   --systems     names from conf/systems/ or groups (thesis, modern, papers, all), separated by commas
 #   --set         change a setting of conf/defaults.yaml; KEY= forgets the change
+#   --setup       only install, with that build of torch, download what is needed, and run stage 0
 #
 # Stages: 0 data, 1 features, 2 UBM, 3 extractor, 4 i-vectors and other streams, 5 baseline,
 #         6 networks, 7 ensembles and the best system, 8 scores and report, 9 model folder.
 # A work folder remembers its recipe, corpus and settings. After a kill, give the same command.
 set -euo pipefail
 root=$(cd "$(dirname "$0")" && pwd)
-case " $* " in *" -h "* | *" --help "*) sed -n '2,/^set /s/^# \{0,1\}//p' "$0" && exit ;; esac
+[ -d "$root/steps/runner" ] || root=${SLURM_SUBMIT_DIR:-${SGE_O_WORKDIR:-$root}} # schedulers run a copy
+if [ ! -d "$root/steps/runner" ]; then
+  echo "error: run.sh runs in voxage's folder; submit it from there, or a script that calls it" >&2
+  exit 2
+fi
+case " ${*:-} " in
+*" -h "* | *" --help "*) sed -n '2,/^set /s/^# \{0,1\}//p' "$0" && exit ;;
+*" --setup"[\ =]"cuda "*) export VOXAGE_TORCH=cuda ;;
+esac
 # shellcheck source=path.sh
 . "$root/path.sh"
 
 # open_work.py checks the options, locks the work folder on descriptor 9, and comes back here.
 [ "${VOXAGE_LOCKED_BY:-}" = $$ ] || exec "$VOXAGE_PYTHON" "$root/steps/open_work.py" "$@"
 step() { "$VOXAGE_PYTHON" "$root/steps/run_step.py" "$VOXAGE_WORK" "$@" 9>&-; }
+
+[ -z "$VOXAGE_FETCHES" ] || "$VOXAGE_PYTHON" "$root/steps/fetch_weights.py" "$VOXAGE_WORK"
 
 step 0 prepare_data
 step 0 draw_folds # with folds=N, stages 2 to 6 also run for each fold
@@ -39,6 +52,7 @@ step 4 extract_ivectors
 step 4 fetch_encoder
 step 4 make_stream # prosody, spectra, the encoder's layers: those that the systems read
 step 4 join_stream
+step 4 import_features # your own, if the settings name any
 
 step 5 train_system # classical systems
 step 6 train_system # networks

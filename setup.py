@@ -11,7 +11,10 @@ RECIPE_FILES = (
     "steps/**/*.py",
     "local/*.py",
     "conf/**/*.yaml",
+    "conf/*.conf",
+    "conf/cmd.sh",
     "egs/*/recipe.yaml",
+    "egs/*/run.sh",
     "egs/*/systems/*.yaml",
 )
 

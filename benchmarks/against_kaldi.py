@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from contenders import DIM, PARTS, Outcome, run_kaldi, run_voxage
+from pyfeat.allocation import usable_cores
 from pyfeat.corpus.datadir import DataDir, write_data_dir
-from pyfeat.device import usable_cores
 from pynnet.recipe.work import Work
 from pynnet.text_tables import markdown
 from same_back_end import accuracy_rows

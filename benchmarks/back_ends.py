@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 import torch
 
-from pyfeat.device import Device, usable_cores
+from pyfeat.allocation import usable_cores
+from pyfeat.device import Device
 from pyfeat.gmm.models import DiagGmm
 from pyfeat.ivector.accumulation import accumulate
 from pyfeat.ivector.statistics import Collector

@@ -14,7 +14,7 @@ import soundfile
 import soxr
 
 from processes import measure
-from pynnet.prediction.inputs import entries_of
+from pyfeat.listing.folders import AUDIO_SUFFIXES, walk
 from pynnet.text_tables import markdown
 
 HOUR_RATE = 48000
@@ -22,7 +22,7 @@ SHORT_RUNS = 5
 
 
 def recordings(folder: str) -> list[str]:
-    return [entry.clip.source for entry in entries_of(folder, None, ())]
+    return sorted(walk(folder, AUDIO_SUFFIXES))
 
 
 def write_joined(path: Path, sources: list[str], seconds: int, rate: int, channels: int) -> Path:

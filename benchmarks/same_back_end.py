@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from pyfeat.kaldi.archives import Stream
 from pynnet.recipe.work import Work
 from pynnet.scoring.bootstrap import Bootstrap
@@ -26,7 +24,7 @@ def accuracy_rows(work: Work, kaldi: Path) -> Iterator[list[str]]:
 
     theirs = estimates(lambda name: kaldi / name / "ivector.scp")
     ours = estimates(lambda name: work.scp("ivector", name))
-    bootstrap = Bootstrap(np.array([test.speakers[utt] for utt in test.utts]))
+    bootstrap = Bootstrap(test.unit_column())
     yield ["test speakers", "Kaldi", "voxage", "voxage less Kaldi (95% interval)"]
     for name, trait in work.traits.items():
         metric, unit, scale = ("accuracy", "%", 100) if trait.classes else ("mae", "years", 1)

@@ -1,9 +1,13 @@
 # Every setting, with its default. A recipe's recipe.yaml overrides these, and --set KEY=VALUE
 # overrides both: --set ubm.gaussians=512
 
-importer: kaldi_dirs      # the script in local/ that reads the corpus
+importer: null            # the script in local/ that reads the corpus; kaldi_dirs or table, by its looks
 download_url: null        # where the importer fetches the corpus when there is no --corpus
 commonvoice: null         # that importer's settings; see egs/commonvoice/recipe.yaml
+layout: null              # how to read tables and file names; see conf/new_recipe.yaml
+channel: null             # 1, 2, ..., mix or loudest, for recordings whose channels differ
+leave_out: null           # speakers or utterances, by their ids
+features: null            # streams of your own, as features.xvector=xvector.scp
 synthetic: false          # true marks scores and models as saying nothing about people
 traits: [gender, age]     # the spk2NAME or utt2NAME tables to learn
 age_groups: [0to8, 9to12, 13to17, 18plus]   # or a preset of conf/age_groups.yaml
@@ -13,6 +17,7 @@ split:                    # for sets that the corpus does not bring itself
   test: 0.2               # share of all speakers
   dev: 0.2                # share of the speakers outside test
   seed: 0
+split_by: null            # columns whose speakers stay in one set; by default any child and family
 
 frontend:
   preset: null            # a file in conf/frontends/, by default thesis; its keys can be set here

@@ -12,7 +12,7 @@ from pynnet.recipe.settings import Settings
 def import_corpus(settings: Settings, own_folder: Path) -> Corpus:
     root = settings.corpus
     if not root:
-        raise UserError("this recipe needs --corpus PATH")
+        raise UserError("this recipe needs --corpus PATH, or the setting corpus")
     if (root / "train").is_dir():
         if unused := {scp.parent.name for scp in root.glob("*/wav.scp")} - set(SETS):
             note(f"{some(unused)} in {root} will not be used; sets are named train, dev and test")

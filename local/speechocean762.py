@@ -29,5 +29,8 @@ def import_corpus(settings: Settings, own_folder: Path) -> Corpus:
 def _read(folder: Path, settings: Settings) -> Corpus:
     root = folder / NAME if (folder / NAME).is_dir() else folder  # the archive has a top folder
     if not ((root / "train").is_dir() and (root / "test").is_dir()):
-        raise UserError(f"{folder} is not {NAME}, which holds WAVE, train and test")
+        raise UserError(
+            f"{folder} is not {NAME}, which holds WAVE, train and test; for another corpus, remove "
+            "the setting importer"
+        )
     return read_corpus(root, {name: root / name for name in ("train", "test")}, settings.traits)

@@ -20,7 +20,8 @@ UTTERANCES_PER_VOICE = 15
 def import_corpus(settings: Settings, own_folder: Path) -> Corpus:
     if settings.corpus:
         raise UserError(
-            "the demo makes its own corpus; use yours in another --work, with no --recipe"
+            "the demo makes its own corpus; start a recipe for yours with `voxage new NAME`, or "
+            "remove the settings importer and synthetic"
         )
     folder = own_folder / "synthetic"
     if not (folder / "README").exists():

@@ -1,30 +1,26 @@
 """Any recording as one channel of samples on Kaldi's 16-bit scale."""
 
-import io
-import os
-import subprocess
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
+from dataclasses import dataclass, replace
 
 import numpy as np
 import soundfile
 import soxr
 
+from pyfeat.channels import MAX_CHANNELS, loudest_of, narrowed
 from pyfeat.errors import UserError
+from pyfeat.sound_files import is_cut_short, open_sound
 
 KALDI_SCALE = 32768.0
 MAX_HOURS = 3
-MAX_CHANNELS = 64
 MAX_OVERSHOOT_SECONDS = 0.5  # as Kaldi's extract-segments
 BLOCK_SAMPLES = 1 << 18
-HEADER_BYTES = 4096
 UNKNOWN_LENGTH = (1 << 63) - 1  # as libsndfile reports it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Clip:
     """A file or, from a wav.scp line that ends in `|`, a command; `end` -1 is the file's end."""
 
@@ -32,22 +28,31 @@ class Clip:
     is_command: bool = False
     start: float = 0.0
     end: float = -1.0
+    channel: str = ""  # as `parse_channel` gives it
+    turns: tuple[tuple[float, float], ...] | None = None  # only these stretches, end to end
+    fault: str = ""  # why it cannot be read, if that is known already
+
+    def pieces(self) -> list["Clip"]:
+        """One for each turn."""
+        if self.turns is None:
+            return [self]
+        return [replace(self, start=start, end=end, turns=None) for start, end in self.turns]
 
 
 def read_clip(clip: Clip, rate: int, highest_hz: float) -> np.ndarray:
-    """The loudest channel at `rate`, from audio that holds frequencies up to `highest_hz`."""
-    return _loudest_channel(_decoded(clip, rate, highest_hz))
+    """One channel at `rate`, from audio that holds frequencies up to `highest_hz`."""
+    return _one_channel(_decoded(clip, rate, highest_hz), clip.channel)
 
 
 def read_windows(clip: Clip, rate: int, highest_hz: float, size: int) -> Iterator[np.ndarray]:
-    """As `read_clip`, `size` samples at a time, each from the channel that is loudest there."""
+    """As `read_clip`, `size` samples at a time; which channel is loudest is judged in each."""
     rest = None
     for block in _decoded(clip, rate, highest_hz):
         held = block if rest is None else np.concatenate([rest, block])
         *whole, rest = windows_of(held, size)
-        yield from (_loudest_channel([window]) for window in whole)
+        yield from (_one_channel([window], clip.channel) for window in whole)
     assert rest is not None
-    yield _loudest_channel([rest])
+    yield _one_channel([rest], clip.channel)
 
 
 def windows_of(samples: np.ndarray, size: int) -> list[np.ndarray]:
@@ -55,7 +60,9 @@ def windows_of(samples: np.ndarray, size: int) -> list[np.ndarray]:
     return np.split(samples, range(size, len(samples) - size // 2, size))
 
 
-def read_array(array: np.ndarray, own_rate: int, rate: int, highest_hz: float) -> np.ndarray:
+def read_array(
+    array: np.ndarray, own_rate: int, rate: int, highest_hz: float, channel: str = ""
+) -> np.ndarray:
     """As `read_clip`, of samples with any channels along the shorter axis."""
     if array.ndim not in (1, 2) or array.dtype.kind not in "iuf":
         raise UserError("an array of samples holds real numbers, in one or two dimensions")
@@ -70,14 +77,18 @@ def read_array(array: np.ndarray, own_rate: int, rate: int, highest_hz: float) -
         frames[start : start + BLOCK_SAMPLES].astype(np.float32, order="C") / np.float32(scale)
         for start in range(0, max(len(frames), 1), BLOCK_SAMPLES)
     )
-    return _loudest_channel(_resampled(blocks, own_rate, frames.shape[1], rate))
+    return _one_channel(_resampled(blocks, own_rate, channel, rate), channel)
 
 
 def _decoded(clip: Clip, rate: int, highest_hz: float) -> Iterator[np.ndarray]:
+    if clip.fault:
+        raise UserError(clip.fault)
     try:
-        with _open(clip) as sound:
+        with open_sound(clip.source, clip.is_command) as sound:
             _require_rate(sound.samplerate, highest_hz)
-            yield from _resampled(_blocks(sound, clip), sound.samplerate, sound.channels, rate)
+            if not clip.is_command and is_cut_short(sound):
+                warnings.warn(f"{clip.source} is shorter than its header says", stacklevel=1)
+            yield from _resampled(_blocks(sound, clip), sound.samplerate, clip.channel, rate)
     except soundfile.LibsndfileError as error:
         raise UserError(
             f"cannot decode it ({error.error_string.rstrip('.')}); convert it to WAV or FLAC"
@@ -86,18 +97,15 @@ def _decoded(clip: Clip, rate: int, highest_hz: float) -> Iterator[np.ndarray]:
         raise UserError(error.strerror or str(error)) from None
 
 
-def _loudest_channel(blocks: Iterable[np.ndarray]) -> np.ndarray:
+def _one_channel(blocks: Iterable[np.ndarray], channel: str) -> np.ndarray:
     channels: defaultdict[int, bytearray] = defaultdict(bytearray)  # which grows without a copy
     for block in blocks:
         for number, samples in enumerate(block.T):
             channels[number] += np.ascontiguousarray(samples).data
-    arrays = [np.frombuffer(channel, np.float32) for channel in channels.values()]
-    powers = [np.einsum("t,t->", samples, samples) for samples in arrays]
-    if not np.isfinite(powers).all():
-        raise UserError("holds samples that are not finite numbers")
-    loudest = arrays[int(np.argmax(powers))]
-    loudest *= KALDI_SCALE
-    return loudest
+    arrays = [np.frombuffer(each, np.float32) for each in channels.values()]
+    chosen = loudest_of(arrays, bool(channel))
+    chosen *= KALDI_SCALE
+    return chosen
 
 
 def _require_rate(rate: int, highest_hz: float) -> None:
@@ -110,29 +118,19 @@ def _require_length(samples: int, rate: int) -> None:
         raise UserError(f"longer than the limit of {MAX_HOURS} hours; cut it into segments")
 
 
-def _open(clip: Clip) -> soundfile.SoundFile:
-    if clip.is_command:
-        return _from_bytes(_command_output(clip.source))
-    if not clip.source or "\0" in clip.source:
-        raise UserError("the path is empty" if not clip.source else "the path holds a null byte")
-    # Opened here, since libsndfile does not say why a file cannot be opened.
-    with open(clip.source, "rb", buffering=0) as file:
-        sound = soundfile.SoundFile(os.dup(file.fileno()))
-    if sound.frames:
-        return sound
-    sound.close()
-    return _from_bytes(Path(clip.source).read_bytes())
-
-
-def _from_bytes(raw: bytes) -> soundfile.SoundFile:
-    # A program that streams WAV cannot go back to fill in the length, and some leave 0.
-    if raw.startswith(b"RIFF") and b"data\0\0\0\0" in raw[:HEADER_BYTES]:
-        raw = raw.replace(b"data\0\0\0\0", b"data\xff\xff\xff\xff", 1)
-    return soundfile.SoundFile(io.BytesIO(raw))
-
-
 def _blocks(sound: soundfile.SoundFile, clip: Clip) -> Iterator[np.ndarray]:
     """At least one, which may be empty."""
+    spans = [_span(sound, piece) for piece in clip.pieces()] or [(0, 0)]
+    _require_length(sum(count for _, count in spans), sound.samplerate)
+    for first, count in spans:
+        if first:
+            sound.seek(first)
+        for start in range(0, max(count, 1), BLOCK_SAMPLES):
+            yield sound.read(min(BLOCK_SAMPLES, count - start), dtype="float32", always_2d=True)
+
+
+def _span(sound: soundfile.SoundFile, clip: Clip) -> tuple[int, int]:
+    """Its first sample, and how many it has."""
     rate, length = sound.samplerate, sound.frames
     first = int(clip.start * rate + 0.5)
     last = length if clip.end < 0 else int(clip.end * rate + 0.5)
@@ -140,32 +138,19 @@ def _blocks(sound: soundfile.SoundFile, clip: Clip) -> Iterator[np.ndarray]:
         raise UserError("its header gives no length, as when written to a pipe; encode it again")
     if first > length or last > length + MAX_OVERSHOOT_SECONDS * rate:
         raise UserError(f"the segment lies past the recording's end, at {length / rate:.2f} s")
-    _require_length(last - first, rate)
-    if first:
-        sound.seek(first)
-    wanted = min(last, length) - first
-    for start in range(0, max(wanted, 1), BLOCK_SAMPLES):
-        yield sound.read(min(BLOCK_SAMPLES, wanted - start), dtype="float32", always_2d=True)
+    return first, min(last, length) - first
 
 
 def _resampled(
-    blocks: Iterator[np.ndarray], own_rate: int, channels: int, rate: int
+    blocks: Iterator[np.ndarray], own_rate: int, channel: str, rate: int
 ) -> Iterator[np.ndarray]:
     """Block by block, so that a long recording is never held at its own rate."""
+    kept = (narrowed(block, channel) for block in blocks)
     if own_rate == rate:
-        yield from blocks
+        yield from kept
         return
-    resampler = soxr.ResampleStream(own_rate, rate, channels)
-    yield from map(resampler.resample_chunk, blocks)
-    yield resampler.resample_chunk(np.empty((0, channels), np.float32), last=True)
-
-
-@lru_cache(maxsize=1)  # the segments of one recording follow each other
-def _command_output(command: str) -> bytes:
-    result = subprocess.run(
-        ["bash", "-o", "pipefail", "-c", command], stdin=subprocess.DEVNULL, capture_output=True
-    )
-    if result.returncode:
-        complaint = " ".join(os.fsdecode(result.stderr).split())[-200:]
-        raise UserError(f"the command ended with status {result.returncode}: {complaint}")
-    return result.stdout
+    first = next(kept)
+    resampler = soxr.ResampleStream(own_rate, rate, first.shape[1])
+    yield resampler.resample_chunk(first)
+    yield from map(resampler.resample_chunk, kept)
+    yield resampler.resample_chunk(first[:0], last=True)

@@ -6,7 +6,6 @@ single-threaded BLAS: the steps between products then run in parallel too, and r
 depend on the number of threads.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,16 +15,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from pyfeat.allocation import free_host_bytes, usable_cores
 from pyfeat.errors import UserError
-from pyfeat.memory import free_host_bytes
 
 type Array = Any  # a numpy array or a torch tensor
 
 GPU_TILE_FACTOR = 32
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def slices(total: int, size: int) -> list[slice]:

@@ -1,5 +1,6 @@
 """The error that users see."""
 
+import warnings
 from collections.abc import Iterable
 
 
@@ -22,3 +23,8 @@ def describe_error(error: UserError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)
+
+
+def show_warnings_plainly() -> None:
+    """For a command, whose user has no use for the line of code that warned."""
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"

@@ -13,6 +13,12 @@ def note(message: str) -> None:
     log.warning("note: %s", message)
 
 
+def show(text: str) -> None:
+    """Lines for the terminal, as they are."""
+    for line in text.splitlines():
+        log.info("show: %s", line)
+
+
 class Progress:
     def __init__(self, label: str, total: int, done: int = 0) -> None:
         self.label, self.total, self.done = label, total, done

@@ -1,10 +1,8 @@
-"""Checked settings, read from YAML, with errors that name the key."""
+"""Checked settings, with errors that name the key."""
 
 import difflib
-from pathlib import Path
 from typing import Annotated, Any
 
-import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
 from pyfeat.errors import UserError
@@ -19,23 +17,19 @@ def unless_set(default: Any, **limits: Any) -> Any:
     return Field(default=default, exclude_if=lambda value: value == default, **limits)
 
 
+def _as_typed(value: object) -> object:
+    return str(value).lower() if isinstance(value, int | float) else value
+
+
 def _split_at_commas(value: object) -> object:
-    if isinstance(value, str):
+    if isinstance(value := _as_typed(value), str):
         return [item.strip() for item in value.split(",") if item.strip()]
     return value
 
 
-Names = Annotated[list[str], BeforeValidator(_split_at_commas)]
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        content = yaml.safe_load(path.read_bytes()) or {}
-    except yaml.YAMLError as error:
-        raise UserError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(content, dict):
-        raise UserError(f"{path}: expected lines of the form 'key: value'")
-    return content
+Text = Annotated[str, BeforeValidator(_as_typed)]  # an id or a cell, which may look like a number
+type Listed[Item] = Annotated[list[Item], BeforeValidator(_split_at_commas)]
+Names = Annotated[list[Text], BeforeValidator(_split_at_commas)]
 
 
 def checked[Checked](schema: type[Checked], values: object, source: object) -> Checked:
@@ -49,12 +43,27 @@ def checked[Checked](schema: type[Checked], values: object, source: object) -> C
         known = TypeAdapter(schema).json_schema()
         parts = [known, *known.get("$defs", {}).values()]
         names = {name for part in parts for name in part.get("properties", {})}
-        raise UserError(f"{source}: unknown key {key}{did_you_mean(str(fault['loc'][-1]), names)}")
+        word = str(fault["loc"][-1])
+        beside = _keys_beside(known, fault["loc"][:-1])
+        hint = did_you_mean(word, beside) or did_you_mean(word, names)
+        if word in names:
+            hint = f"; {word} belongs under another key"
+        raise UserError(f"{source}: unknown key {key}{hint}")
     reason = fault["msg"].removeprefix("Value error, ")
     given = "" if isinstance(fault["input"], dict) else f"={fault['input']}"
     raise UserError(f"{source}: {key}{given}: {reason}" if key else f"{source}: {reason}")
 
 
-def did_you_mean(word: str, known: set[str]) -> str:
-    nearest = difflib.get_close_matches(word.lower(), sorted(known), n=1)
+def _keys_beside(known: dict[str, Any], path: tuple[int | str, ...]) -> set[str]:
+    """Those of the group of settings at `path`, if plain keys lead there."""
+    group = known
+    for key in path:
+        found = group.get("properties", {}).get(key, {})
+        name = found.get("anyOf", [found])[0].get("$ref", "").rpartition("/")[2]
+        group = known.get("$defs", {}).get(name, {})
+    return set(group.get("properties", {}))
+
+
+def did_you_mean(word: str, known: set[str], likeness: float = 0.6) -> str:
+    nearest = difflib.get_close_matches(word.lower()[:200], sorted(known), 1, likeness)
     return f"; did you mean {nearest[0]}?" if nearest else ""

@@ -6,7 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from pyfeat.errors import UserError, WrongCall, describe_error
+from pyfeat.errors import UserError, WrongCall, describe_error, show_warnings_plainly
 from pynnet import __version__
 from pynnet.recipe.locations import ROOT, SHIPPED_MODEL
 
@@ -17,6 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         environment = os.environ | {"VOXAGE_INSTALLED_PYTHON": sys.executable}
         os.execvpe("bash", ["bash", str(ROOT / "run.sh"), *words[1:]], environment)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we run our own threads
+    show_warnings_plainly()
     options = _parser().parse_args(words)
     try:
         return int(options.command(options))
@@ -37,14 +38,32 @@ def _predict(options: argparse.Namespace) -> int:
 
 
 def _evaluate(options: argparse.Namespace) -> int:
-    words = options.model or SHIPPED_MODEL, options.corpus, options.work
+    words = options.model or SHIPPED_MODEL, options.corpus, options.work, options.channel
     os.execv(sys.executable, [sys.executable, ROOT / "steps" / "evaluate.py", *words])
 
 
+def _new(options: argparse.Namespace) -> int:
+    words = options.name, options.corpus or "", *options.set
+    os.execv(sys.executable, [sys.executable, ROOT / "steps" / "new_recipe.py", *words])
+
+
 def _measure(options: argparse.Namespace) -> int:
+    from pyfeat.listing.clips import Parts
     from pynnet.prediction.measuring import measure
 
-    return measure(options.inputs, options.format)
+    parts = Parts(options.channel, options.tier, options.tier_text)
+    return measure(options.inputs, options.format, parts)
+
+
+def _channel(text: str) -> str:
+    if not text:
+        return text
+    from pyfeat.channels import parse_channel
+
+    try:
+        return parse_channel(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(error) from None
 
 
 def _filled(text: str) -> str:
@@ -66,6 +85,12 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"voxage {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     commands.add_parser("run", help="train and score: the same as ./run.sh")
+    new = commands.add_parser("new", help="start a recipe for a corpus of your own")
+    new.add_argument("name", type=_filled, metavar="NAME")
+    new.add_argument("--corpus", type=_filled, metavar="PATH", help="its folder or its table")
+    new.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+    new.set_defaults(command=_new)
+
     predict = commands.add_parser("predict", help="answer for recordings")
     predict.add_argument("--format", type=str.lower, choices=("table", "csv", "json", "textgrid"))
     predict.add_argument(
@@ -92,6 +117,11 @@ def _parser() -> argparse.ArgumentParser:
     measure.add_argument("--format", type=str.lower, choices=("csv", "json"), default="csv")
     measure.add_argument("inputs", nargs="+", metavar="FILE|DIR|TABLE|KALDI_DIR")
     measure.set_defaults(command=_measure)
+    for each in (predict, evaluate, measure):
+        each.add_argument("--channel", type=_channel, default="", help="1, 2, ..., mix or loudest")
+    for each in (predict, measure):
+        each.add_argument("--tier", help="hear only this tier of the TextGrid beside each file")
+        each.add_argument("--tier-text", metavar="TEXT", help="and only its intervals of this text")
 
     compare = commands.add_parser("compare", help="two systems' paired difference over speakers")
     compare.add_argument("work", metavar="WORK", help="a run's work folder")

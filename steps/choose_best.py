@@ -10,6 +10,7 @@ STEP = {
     "reads": ["systems", "candidates"],
     "after": ["prepare_data", "train_system"],
     "writes": ["exp/systems/best"],
+    "here": True,
 }
 
 

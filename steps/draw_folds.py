@@ -13,6 +13,7 @@ STEP = {
     "after": ["prepare_data"],
     "writes": ["exp/spk2fold"],
     "by_output": True,
+    "here": True,
 }
 
 

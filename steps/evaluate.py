@@ -1,4 +1,4 @@
-"""Usage: evaluate.py MODEL CORPUS WORK. What `voxage evaluate` hands over to."""
+"""Usage: evaluate.py MODEL CORPUS WORK CHANNEL. What `voxage evaluate` hands over to."""
 
 import logging
 import signal
@@ -7,12 +7,17 @@ from pathlib import Path
 
 from pyfeat.corpus import commonvoice
 from pyfeat.corpus.datadir import DataDir, joined, read_corpus
+from pyfeat.corpus.overview import by_reason
 from pyfeat.corpus.sets import SETS
-from pyfeat.errors import UserError, WrongCall, describe_error, some
+from pyfeat.corpus.units import USUAL, with_units
+from pyfeat.errors import UserError, WrongCall, describe_error, show_warnings_plainly, some
 from pyfeat.files import write_text
+from pyfeat.listing.corpus import read_listed
+from pyfeat.listing.settings import Layout
 from pyfeat.progress import note
 from pynnet.prediction.evaluation import Evaluation
 from pynnet.prediction.model import Model
+from pynnet.recipe.settings import TABLE_IMPORTER, importer_for
 from pynnet.text_tables import printable
 from runner.lock import lock_work
 from runner.run import Refusal
@@ -21,8 +26,15 @@ MARK = ".evaluation"
 
 
 def whole_corpus(root: Path, traits: list[str]) -> DataDir:
+    if not root.exists():
+        raise WrongCall(f"{root} does not exist")
     if languages := commonvoice.language_folders(root):
         return joined([commonvoice.read_language(folder, traits) for folder in languages.values()])
+    if importer_for(root) == TABLE_IMPORTER:
+        corpus = read_listed(root, Layout(), traits)
+        for line in by_reason(list(corpus.left_out)):
+            note(f"left out: {line}")
+        return joined(list(corpus.sets.values()))
     if (root / "wav.scp").exists():
         return read_corpus(root, {"test": root}, traits).sets["test"]
     if not (folders := {name: root / name for name in SETS if (root / name).is_dir()}):
@@ -36,12 +48,15 @@ def whole_corpus(root: Path, traits: list[str]) -> DataDir:
     return whole
 
 
-def evaluate(folder: Path, corpus: Path, work: Path) -> int:
+def evaluate(folder: Path, corpus: Path, work: Path, channel: str) -> int:
     exp = work / "exp"
     if exp.exists() and any(exp.iterdir()) and not (exp / MARK).exists():
         raise WrongCall(f"{exp} holds other work, which would be overwritten; use another --work")
     model = Model(folder)
-    data = whole_corpus(corpus, [t.source or t.name for t in model.manifest.traits])
+    traits = dict.fromkeys([*(t.source or t.name for t in model.manifest.traits), *USUAL])
+    data = with_units({"test": whole_corpus(corpus, list(traits))}, None)["test"].on_channel(
+        channel
+    )
     write_text(exp / MARK, "")
     lock_work(work)
     evaluation = Evaluation(model, folder, data)
@@ -57,8 +72,10 @@ def evaluate(folder: Path, corpus: Path, work: Path) -> int:
 
 if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
+    show_warnings_plainly()
+    model, corpus, work = (Path(word).expanduser() for word in sys.argv[1:4])
     try:
-        sys.exit(evaluate(*(Path(word).expanduser() for word in sys.argv[1:])))
+        sys.exit(evaluate(model, corpus, work, sys.argv[4]))
     except (UserError, OSError) as error:
         print(f"error: {describe_error(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, WrongCall) else 1)

@@ -11,6 +11,7 @@ STEP = {
     "for": "encoder",
     "reads": ["encoder"],
     "writes": ["exp/pretrained"],
+    "here": True,
 }
 
 

@@ -23,7 +23,7 @@ class Context:
     scratch: Path  # kept after a kill, removed when the step is done
     threads: int
     jobs: int
-    job: int  # from 1
+    job: int  # from 1; 0 for the job of a step with shards
     subject: str  # the system or stream that the step is for
 
     @cached_property
@@ -45,4 +45,4 @@ def run_job(main: Callable[[Context], None]) -> None:
     except (UserError, OSError) as error:
         sys.exit(f"error: {' '.join(describe_error(error).splitlines())}")
     except MemoryError:
-        sys.exit("error: out of memory; lower --nj, ubm.gaussians or ivector.dim")
+        sys.exit("error: out of memory; ask for more, or lower --nj, ubm.gaussians or ivector.dim")

@@ -9,6 +9,7 @@ STEP = {
     "after": ["make_stream"],
     "writes": ["exp/STREAM"],
     "light": True,
+    "here": True,
 }
 
 

@@ -1,13 +1,16 @@
 #!/usr/bin/env bash
 # Makes or updates .venv with the versions of conf/constraints.txt. Does nothing when it is current.
 # Usage: make_env.sh [EXTRA]      PYTHON names the interpreter (default: .python-version's).
+# VOXAGE_TORCH=cuda asks for torch's CUDA build from now on, also where there is no GPU.
 set -euo pipefail
-root=$(cd "$(dirname "$0")/.." && pwd)
+root=$(cd "$(dirname "$0")/.." && pwd -P)
 env=$root/.venv
 extra=${1:-}
 stamp=$env/installed${extra:+-$extra}
 wanted=$(echo "$root" | cat - "$root/.python-version" "$root/setup.cfg" "$root/conf/constraints.txt")
-[ -x "$env/bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && exit
+[ -e "$env/for-cuda" ] && had_cuda=cuda || had_cuda=
+build=${VOXAGE_TORCH:-$had_cuda}
+[ -x "$env/bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)$had_cuda" = "$wanted$build" ] && exit
 
 version=$(cat "$root/.python-version")
 python=${PYTHON:-$(command -v "python$version" || echo python3)}
@@ -21,7 +24,12 @@ echo "Installing into $env; this takes a few minutes, once." >&2
 install() { "$env/bin/python" -m pip install --quiet "$@" >>"$env/install.log" 2>&1; }
 
 # On Linux, plain torch brings gigabytes of CUDA libraries. Without a GPU, prefer the CPU build.
-if [ "$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then
+if [ "$build" = cuda ]; then
+  if compgen -G "$env/lib/*/site-packages/torch-*+cpu.dist-info" >/dev/null; then
+    rm -f "$env"/installed*
+    "$env/bin/python" -m pip uninstall --quiet --yes torch
+  fi
+elif [ "$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then
   torch=$(grep '^torch==' "$root/conf/constraints.txt")+cpu
   install --no-deps "$torch" ||
     install --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu "$torch" ||
@@ -32,4 +40,5 @@ if ! (cd "$root" && install --constraint conf/constraints.txt --editable ".[enco
   echo "error: the installation failed; see $env/install.log" >&2
   exit 1
 fi
+[ "$build" != cuda ] || touch "$env/for-cuda"
 echo "$wanted" | tee "$env/installed" >"$stamp"

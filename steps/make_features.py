@@ -11,6 +11,7 @@ from pyfeat.frontend.settings import FrontEnd
 from pyfeat.frontend.streams import FRAME_STREAMS, analyse_clip
 from pyfeat.kaldi.archives import write_stream
 from pyfeat.progress import Progress
+from runner.step import PART_UTTERANCES
 
 STEP = {
     "version": 1,
@@ -20,8 +21,8 @@ STEP = {
     "writes": ["exp/feature_parts"],
     "array": True,
     "resumes": True,
+    "memory_mb": 250,
 }
-PART_UTTERANCES = 250
 
 
 def main(context: Context) -> None:

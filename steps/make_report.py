@@ -1,8 +1,8 @@
 """Stage 8: the report, with its figures as PDF and its tables as LaTeX."""
 
-from importing import import_corpus
+from importing import import_corpus, labels_in
 from job import Context, run_job
-from pyfeat.corpus.traits import Labels, merged_labels
+from pyfeat.corpus.traits import Labels
 from pyfeat.errors import UserError
 from pynnet.report.evidence import Evidence
 from pynnet.report.page import write_run_report
@@ -26,14 +26,14 @@ def columns(context: Context) -> Labels:
     test = work.examples("test")
     found: Labels = {**test.labels, "speaker": test.speakers}
     if others := [name for name in wanted if name not in found]:
-        sets, tables = import_corpus(work, others)
-        context.depends_on(tables)
-        found = {**found, **merged_labels(data.labels for data in sets.values())}
+        corpus = import_corpus(work, [*work.settings.traits, *others])
+        context.depends_on(corpus.tables)
+        found = {**labels_in(corpus), **found}
     for name in wanted:
         if not found[name].keys() & test.speakers.keys():
             raise UserError(
-                f"report.by: the corpus has no spk2{name} or utt2{name} for the test speakers; "
-                "add it, or undo this with --set report.by="
+                f"report.by: the corpus has no column {name}, spk2{name} or utt2{name} for the "
+                "test speakers; add it, or undo this with --set report.by="
             )
     return {name: found[name] for name in wanted}
 

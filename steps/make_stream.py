@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from importing import import_corpus
+from importing import import_corpus, labels_in
 from job import Context, run_job
 from pyfeat.audio import read_clip
 from pyfeat.corpus.tables import read_table
-from pyfeat.corpus.traits import TRANSCRIPT, merged_labels
+from pyfeat.corpus.traits import TRANSCRIPT
 from pyfeat.errors import UserError
 from pyfeat.frontend.excerpt import excerpt
-from pyfeat.frontend.speech_streams import ENCODER, WORD_RATE, copy_of, stream_maker
+from pyfeat.frontend.speech_streams import WORD_RATE, copy_of, stream_maker
 from pyfeat.frontend.streams import OK
 from pyfeat.kaldi.archives import write_stream
 from pyfeat.progress import Progress
@@ -25,8 +25,9 @@ STEP = {
     "writes": ["exp/stream_parts/STREAM"],
     "array": True,
     "resumes": True,
+    "gpu": ["encoder"],
+    "memory_mb": 750,
 }
-MAX_JOBS_ON_GPU = 4  # each holds its own copy of the encoder there
 # oneDNN keeps a kernel for each length of utterance that it meets, a gigabyte per job.
 KERNEL_CACHES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32", "LRU_CACHE_CAPACITY": "32"}
 
@@ -34,16 +35,13 @@ KERNEL_CACHES = {"ONEDNN_PRIMITIVE_CACHE_CAPACITY": "32", "LRU_CACHE_CAPACITY": 
 def main(context: Context) -> None:
     work, stream, frontend = context.work, context.subject, context.work.settings.frontend
     (kind, copy), device = copy_of(stream), work.settings.device
-    jobs = (
-        min(context.jobs, MAX_JOBS_ON_GPU) if kind == ENCODER and device != "cpu" else context.jobs
-    )
     parts = [
         (name, part, work.stream_parts(stream, name) / f"{part.name}.scp")
         for name in work.sets_with(stream)
         for part in sorted(work.feature_parts(name).iterdir())
     ]
-    left = [part for part in parts[context.job - 1 :: jobs] if not part[-1].exists()]
-    if context.job > jobs or not left:
+    left = [part for part in parts[context.job - 1 :: context.jobs] if not part[-1].exists()]
+    if not left:
         return
     if copy:
         from pyfeat.frontend.distortion import distorted  # scipy is slow to import
@@ -73,11 +71,13 @@ def main(context: Context) -> None:
 
 
 def transcripts(context: Context) -> dict[str, str]:
-    sets, tables = import_corpus(context.work, [TRANSCRIPT])
-    if not (texts := merged_labels(data.labels for data in sets.values()).get(TRANSCRIPT)):
-        raise UserError(f"{WORD_RATE} needs transcripts; add the table text to the corpus")
+    corpus = import_corpus(context.work, [*context.work.settings.traits, TRANSCRIPT])
+    if not (texts := labels_in(corpus).get(TRANSCRIPT)):
+        raise UserError(
+            f"{WORD_RATE} needs transcripts; add the table or column text to the corpus"
+        )
     if context.job == 1:
-        context.depends_on(tables)
+        context.depends_on(corpus.tables)
     return {utt: str(text) for utt, text in texts.items()}
 
 

@@ -7,16 +7,17 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from pyfeat.device import usable_cores
+from pyfeat.allocation import allocated_cores, free_host_bytes, usable_cores
 from pyfeat.errors import UserError, describe_error
 from pyfeat.files import write_text
 from pynnet.recipe import choices as remembered
-from pynnet.recipe.choices import Choices
-from pynnet.recipe.locations import INSTALLED, ROOT
-from pynnet.recipe.settings import Settings
+from pynnet.recipe.choices import DEFAULT_RECIPE, Choices
+from pynnet.recipe.locations import CONF, INSTALLED, RECIPES, ROOT
+from pynnet.recipe.settings import RECIPE_FILE, Settings
 from pynnet.recipe.work import Work
-from runner import ledger, lock
+from runner import cluster, ledger, lock
 from runner.run import LAST_STAGE, Refusal, Run
+from runner.site import Site, read_site
 
 LOCK_DESCRIPTOR = 9  # run.sh closes it for its steps
 MAX_JOBS = 1024
@@ -42,22 +43,24 @@ def filled(text: str) -> str:
 
 def parse_options() -> argparse.Namespace:
     parser = Parser(add_help=False, allow_abbrev=False)
-    for name in ("--recipe", "--corpus", "--work", "--systems"):
+    for name in ("--recipe", "--corpus", "--work", "--systems", "--cmd"):
         parser.add_argument(name, type=filled)
     parser.add_argument("--stage", type=int, choices=range(LAST_STAGE + 1))
     parser.add_argument("--stop-stage", type=int, choices=range(LAST_STAGE + 1), default=LAST_STAGE)
-    parser.add_argument("--nj", type=int, default=usable_cores())
-    parser.add_argument("--cmd", choices=["local"])
+    parser.add_argument("--nj", type=int)
+    parser.add_argument("--setup", choices=["cpu", "cuda"])
     parser.add_argument("--set", type=assignment, action="append", default=[])
     options = parser.parse_args()
-    if not 1 <= options.nj <= MAX_JOBS:
+    if options.nj is not None and not 1 <= options.nj <= MAX_JOBS:
         parser.error(f"--nj must be from 1 to {MAX_JOBS}")
     if (options.stage or 0) > options.stop_stage:
         parser.error("--stop-stage comes before --stage")
     if any(key == "corpus" for key, _ in options.set):
         parser.error("give the corpus as --corpus PATH")
-    if options.corpus and not Path(options.corpus).expanduser().is_dir():
-        parser.error(f"--corpus {options.corpus} is not a folder")
+    if options.corpus and not Path(options.corpus).expanduser().exists():
+        parser.error(f"--corpus {options.corpus} does not exist")
+    if options.setup:
+        options.stage, options.stop_stage = None, 0
     if options.systems:
         options.set.append(("systems", options.systems))
     return options
@@ -70,26 +73,36 @@ def work_folder(options: argparse.Namespace) -> Path:
         return Path.cwd()
     if options.corpus and not options.recipe:
         raise UserError("--corpus without --recipe needs --work DIR")
-    return remembered.recipe_folder(options.recipe or remembered.DEFAULT_RECIPE)
+    return remembered.recipe_folder(options.recipe or DEFAULT_RECIPE)
 
 
-def decide(work: Path, options: argparse.Namespace) -> tuple[Choices, Settings]:
+def earlier_choices(work: Path, options: argparse.Namespace) -> Choices:
+    own = remembered.recipe_name(str(work)) if (work / RECIPE_FILE).is_file() else None
     recipe = remembered.recipe_name(options.recipe) if options.recipe else None
-    if (work / remembered.CHOICES_FILE).exists():
-        before = Choices.read(work)
-        if recipe not in (None, before.recipe) and Path(recipe or "").name != before.title:
-            raise UserError(f"{work} holds the work of {before.title}; use another --work")
-        before = before.model_copy(update={"recipe": recipe or before.recipe})
-    else:
+    if not (work / remembered.CHOICES_FILE).exists():
         if options.stage:
             raise UserError(f"{work} holds no earlier run; check --work, or leave out --stage")
         for name in ("data", "exp"):
             if (work / name).is_dir() and any((work / name).iterdir()):
                 raise UserError(f"{work / name} was not made by voxage; use another --work")
-        before = Choices(recipe=recipe or (None if options.corpus else remembered.DEFAULT_RECIPE))
+        return Choices(recipe=recipe or own or (None if options.corpus else DEFAULT_RECIPE))
+    before = Choices.read(work)
+    is_renamed = Path(recipe or own or "").name != before.title
+    if own and before.recipe and recipe in (None, own) and before.recipe != own:
+        # A recipe's folder that was copied starts from its own settings; one that moved goes on.
+        is_copy = is_renamed and (RECIPES / before.recipe / RECIPE_FILE).exists()
+        return Choices(recipe=own) if is_copy else before.model_copy(update={"recipe": own})
+    if recipe not in (None, before.recipe) and is_renamed:
+        raise UserError(f"{work} holds the work of {before.title}; use another --work")
+    return before.model_copy(update={"recipe": recipe or before.recipe})
+
+
+def decide(work: Path, options: argparse.Namespace) -> tuple[Choices, Settings]:
+    before = earlier_choices(work, options)
     choices = before.updated(options.corpus, options.set)
     settings = choices.settings()
-    for path in (settings.corpus, settings.ubm.kaldi_file, settings.ivector.kaldi_file):
+    features = (path for paths in (settings.features or {}).values() for path in paths)
+    for path in (settings.corpus, settings.ubm.kaldi_file, settings.ivector.kaldi_file, *features):
         if path and not path.exists():
             raise UserError(f"{path} does not exist; bring it back, or name another")
         if path and any(path.is_relative_to((work / name).resolve()) for name in ("data", "exp")):
@@ -97,27 +110,53 @@ def decide(work: Path, options: argparse.Namespace) -> tuple[Choices, Settings]:
     return choices, settings
 
 
+def site_of(work: Path, choices: Choices, options: argparse.Namespace) -> Site:
+    recipe = [remembered.recipe_folder(choices.recipe)] if choices.recipe else []
+    try:
+        return read_site(options.cmd, [CONF, *recipe, work])
+    except Refusal as refusal:
+        raise UserError(refusal) from None
+
+
+def plan(work: Path, site: Site, options: argparse.Namespace) -> Run:
+    nj = options.nj or (site.nj if site.cmd else usable_cores())
+    if not site.cmd and 0 < allocated_cores() < nj:
+        print(f"note: --nj is lowered to the {(nj := allocated_cores())} cores of this batch job")
+    program = os.path.relpath(ROOT / "run.sh")
+    program = "./run.sh" if program == "run.sh" else program
+    program = "voxage run" if "VOXAGE_INSTALLED_PYTHON" in os.environ else program
+    return Run(
+        stage=options.stage,
+        stop_stage=options.stop_stage,
+        nj=nj,
+        program=f"{program} --work {shlex.quote(str(work))}"
+        + f" --cmd {shlex.quote(options.cmd or '')}" * bool(options.cmd),
+        command=" ".join([program, *map(shlex.quote, sys.argv[1:])]),
+        is_nj_given=bool(options.nj),
+        cmd=site.cmd,
+        stage_options=site.stage_options,
+        free_mb=free_host_bytes() // 10**6,
+        setup=options.setup,
+    )
+
+
 def open_work() -> NoReturn:
     options = parse_options()
     work = work_folder(options)
-    decide(work, options)  # a wrong call leaves nothing behind
+    site = site_of(work, decide(work, options)[0], options)  # a wrong call leaves nothing behind
     work.mkdir(parents=True, exist_ok=True)
     os.dup2(lock.lock_work(work), LOCK_DESCRIPTOR)
     choices, settings = decide(work, options)
     choices.write(work)
+    cluster.cancel_leftovers(work)
     lock.lock_jobs(work)
+    lock.await_tasks(work)
     ledger.follow_move(work)
     write_text(Work(work).settings_file, settings.model_dump_json(indent=2) + "\n")
-    program = (
-        "voxage run"
-        if "VOXAGE_INSTALLED_PYTHON" in os.environ
-        else os.path.relpath(ROOT / "run.sh")
-    )
-    program = "./run.sh" if program == "run.sh" else program
-    command = " ".join([program, *map(shlex.quote, sys.argv[1:])])
-    in_work = f"{program} --work {shlex.quote(str(work))}"
-    Run(options.stage, options.stop_stage, options.nj, in_work, command).save(work)
+    plan(work, site, options).save(work)
     handed = {"VOXAGE_LOCKED_BY": str(os.getpid()), "VOXAGE_WORK": str(work)}
+    handed["VOXAGE_FETCHES"] = "yes" * bool(options.setup or site.cmd)
+    sys.stdout.flush()
     os.execvpe("bash", ["bash", str(ROOT / "run.sh")], os.environ | handed)
 
 

@@ -4,13 +4,14 @@ import numpy as np
 
 from job import Context, run_job
 from pyfeat.audio import read_clip
+from pyfeat.device import Device
 from pyfeat.frontend.excerpt import excerpt
 from pyfeat.frontend.speech_streams import stream_maker
 from pyfeat.frontend.streams import FRAME_STREAMS, OK, analyse_clip
 from pyfeat.progress import note
 from pynnet.prediction.packing import pack_model, packed_streams
 from pynnet.prediction.vectors import Ivectors
-from pynnet.systems.specs import IVECTOR
+from pynnet.systems.stream_names import IVECTOR, is_own
 
 STEP = {
     "version": 2,
@@ -25,6 +26,8 @@ TOLERANCE = 0.05  # of a vector's length; other models or features are far outsi
 def main(context: Context) -> None:
     work = context.work
     streams = packed_streams(work)
+    if own := list(filter(is_own, streams)):
+        return note(f"there is no model folder: `best` reads {own[0]}, which voxage cannot compute")
     swapped = [name for name in streams if not is_ours(name, context)]
     if not swapped:
         pack_model(work, work.exp / "model")
@@ -44,7 +47,8 @@ def is_ours(stream: str, context: Context) -> bool:
         return True
     work, frontend = context.work, context.work.settings.frontend
     if stream == IVECTOR:
-        ivectors = Ivectors(frontend, work.ubm_file, work.extractor_file, context.device)
+        cpu = Device(threads=context.threads)  # as prediction
+        ivectors = Ivectors(frontend, work.ubm_file, work.extractor_file, cpu)
     else:
         make = stream_maker(stream, work.encoder_folder)
     for name, data in work.sets.items():

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from runner import ledger, lock
-from runner.run import Refusal, Run
+from runner.run import ENDING_SIGNALS, Refusal, Run
 from runner.schedule import Schedule
 from runner.step import clear_if_unwanted, steps_of
 
@@ -23,11 +23,17 @@ def run_line(work: Path, stage: int, script: str, run: Run) -> None:
 def main() -> int:
     work, stage, script = Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
     run = Run.load(work)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for each in ENDING_SIGNALS[1:]:
+        if signal.getsignal(each) != signal.SIG_IGN:  # as under nohup
+            signal.signal(each, signal.default_int_handler)
     try:
         run_line(work, stage, script, run)
-    except (Refusal, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+    except Refusal as refusal:
+        print(f"error: {refusal}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        print(f"error: {error.filename or work}: {error.strerror or error}", file=sys.stderr)
+        print(f"To resume: {run.command}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print(f"Interrupted. To resume: {run.command}", file=sys.stderr)

@@ -34,7 +34,7 @@ def main(context: Context) -> None:
         {"system": system, "set": part, **row}
         for system in (MAJORITY, *work.trained_systems(), BEST)
         for part, examples in parts.items()
-        for row in score_rows(answers(system, part), examples.labels, work.traits)
+        for row in score_rows(answers(system, part), examples.labels, work.traits, examples.units)
     ]
     write_tsv(work.results_file, COLUMNS, scores)
     choices = Choices.read(work.root)

@@ -11,6 +11,7 @@ from pyfeat.ivector.sizes import choose_dim, require_memory
 from pyfeat.ivector.training import train_extractor
 from pyfeat.kaldi.models import read_extractor, read_gmm, require_matching, write_extractor
 from pyfeat.progress import note
+from shards import sharing_of
 
 STEP = {
     "version": 1,
@@ -19,12 +20,14 @@ STEP = {
     "after": ["train_ubm", "collect_statistics"],
     "writes": ["exp/extractor"],
     "resumes": True,
+    "shards": True,
+    "gpu": True,
 }
 
 
 def main(context: Context) -> None:
     work, settings = context.work, context.work.settings
-    ubm = read_gmm(work.ubm_file)
+    ubm, sharing = read_gmm(work.ubm_file), sharing_of(context)
     if settings.ivector.kaldi_file:
         extractor = read_extractor(settings.ivector.kaldi_file)
         require_matching(settings.frontend, ubm, extractor)
@@ -46,6 +49,7 @@ def main(context: Context) -> None:
             settings.seed,
             context.device,
             Checkpoints(context.scratch, partial(write_extractor, precision="F"), read_extractor),
+            sharing,
         )
         write_history(context.scratch, work.extractor_file.parent)
     write_extractor(work.extractor_file, extractor)

@@ -5,7 +5,8 @@ from pyfeat.checkpoints import write_history
 from pyfeat.errors import UserError
 from pyfeat.progress import note
 from pynnet.recipe.fitting import SystemJob
-from pynnet.systems.specs import BASELINE, SystemSpec, publisher_of
+from pynnet.systems.specs import BASELINE, SystemSpec
+from pynnet.systems.stream_names import publisher_of
 from pynnet.systems.system import System
 from pynnet.systems.targets import learnable_targets
 
@@ -14,9 +15,11 @@ STEP = {
     "each": ["system", "fold"],
     "reads": ["system.SYSTEM", "age_groups", "seed"],
     "after": ["prepare_data", "draw_folds", "join_features", "join_stream"],
-    "streams": {"ivector": "extract_ivectors"},
+    "streams": {"ivector": "extract_ivectors", "own features": "import_features"},
     "writes": ["exp/systems/SYSTEM"],
     "resumes": True,
+    "gpu": ["network"],
+    "memory_mb": 1000,
 }
 
 

@@ -8,6 +8,7 @@ from pyfeat.ivector.sizes import choose_gaussians
 from pyfeat.kaldi.models import read_gmm, require_matching, write_gmm
 from pyfeat.progress import note
 from pynnet.recipe.work import Work
+from shards import sharing_of
 
 STEP = {
     "version": 1,
@@ -16,12 +17,14 @@ STEP = {
     "after": ["draw_folds", "join_features"],
     "writes": ["exp/ubm"],
     "resumes": True,
+    "shards": True,
+    "gpu": True,
 }
 
 
 def main(context: Context) -> None:
     work, settings = context.work, context.work.settings
-    folder = work.models / "ubm"
+    folder, sharing = work.models / "ubm", sharing_of(context)
     if settings.ubm.kaldi_file:
         ubm = read_gmm(settings.ubm.kaldi_file)
         require_matching(settings.frontend, ubm)
@@ -29,26 +32,26 @@ def main(context: Context) -> None:
             note(f"ubm.gaussians does not apply: the imported UBM has {len(ubm.weights)}")
         context.depends_on([settings.ubm.kaldi_file])
     else:
-        total = training_frames(work)
+        frames = TrainingFrames(
+            work.stream("frames", *work.sets_in("train")), work.lengths("train")
+        )
         # A fold gets the size of the final UBM, for which its choices are made.
-        wanted = choose_gaussians(settings.ubm.gaussians, training_frames(Work(work.root)))
+        whole = sum(Work(work.root).lengths("train").values())
+        wanted = choose_gaussians(settings.ubm.gaussians, whole)
         checkpoints = Checkpoints(context.scratch, write_gmm, read_gmm)
         ubm = train_ubm(
-            TrainingFrames(work.stream("frames", *work.sets_in("train")), total),
-            choose_gaussians(wanted, total),
+            frames,
+            choose_gaussians(wanted, frames.total),
             settings.ubm.covariance == "full",
             settings.seed,
             context.device,
             checkpoints,
+            sharing,
         )
         write_history(context.scratch, folder)
     write_gmm(folder / "final.dubm", ubm.diagonal())
     if isinstance(ubm, FullGmm):
         write_gmm(folder / "final.ubm", ubm)
-
-
-def training_frames(work: Work) -> int:
-    return sum(map(int, work.utterance_table("utt2speech_frames", "train").values()))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ cd "$(dirname "$0")/.."
 unset PYTHONDONTWRITEBYTECODE # the tests start Python about a thousand times
 ruff check .
 ruff format --check .
-shellcheck -x ./*.sh steps/*.sh egs/*/run.sh tests/run.sh .ci/run
+shellcheck -x ./*.sh conf/cmd.sh steps/*.sh egs/*/run.sh tests/run.sh .ci/run
 mypy & # it takes one core for a minute or more
 "$VOXAGE_PYTHON" -m pytest "$@"
 wait $!

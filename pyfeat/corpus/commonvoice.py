@@ -10,9 +10,11 @@ from pathlib import Path
 from pydantic import Field
 
 from pyfeat.corpus.datadir import DataDir
-from pyfeat.corpus.sheets import HEAD_LENGTH, column_key, find_header
 from pyfeat.corpus.traits import AGE, GENDER, TRANSCRIPT, Band, Label, label_parser
 from pyfeat.errors import UserError, some
+from pyfeat.listing.columns import column_key
+from pyfeat.listing.roles import PATH, Roles
+from pyfeat.listing.sheets import HEAD_LENGTH, find_header
 from pyfeat.progress import note
 from pyfeat.schema import Names, Schema
 
@@ -97,7 +99,9 @@ def _rows(path: Path) -> Iterator[dict[str, str]]:
     """One at a time, as a language may have millions. Releases never quote; spreadsheets do."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            separator, above = find_header(path, file.read(HEAD_LENGTH))
+            if not (found := find_header(file.read(HEAD_LENGTH), PATH, Roles())):
+                raise UserError(f"{path} lacks Common Voice's column path")
+            separator, above = found
             file.seek(0)
             lines = enumerate(file, 1)
             header = _cells(next(islice(lines, above, None))[1], separator, 0)

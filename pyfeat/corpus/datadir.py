@@ -3,29 +3,53 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from pyfeat.audio import Clip
+from pyfeat.channels import LOUDEST, MAX_CHANNELS, MIX
 from pyfeat.corpus.sources import absolute_sources, files_of
 from pyfeat.corpus.tables import one_word, read_table, required, write_table
 from pyfeat.corpus.traits import TRANSCRIPT, Label, Labels, label_parser, label_text, merged_labels
 from pyfeat.errors import UserError, some
 from pyfeat.progress import note
 
+UNITS_TABLE = "spk2split_by"
+
+
+class Segment(NamedTuple):
+    recording: str
+    start: float = 0.0
+    end: float = -1.0
+    channel: str = ""
+
 
 @dataclass(frozen=True)
 class DataDir:
     speakers: Mapping[str, str]  # by utterance, in byte order
     recordings: Mapping[str, str]  # wav.scp
-    segments: Mapping[str, tuple[str, float, float]]  # empty if each recording is one utterance
+    segments: Mapping[str, Segment]  # empty if each recording is one utterance
     labels: Labels
+    # By speaker, if some must stay together in sets, folds and resamples: a name for those that do.
+    units: Mapping[str, str] = field(default_factory=dict)
+
+    def segment(self, utt: str) -> Segment:
+        return self.segments.get(utt) or Segment(utt)
 
     def clip(self, utt: str) -> Clip:
-        recording, start, end = self.segments.get(utt, (utt, 0.0, -1.0))
+        recording, start, end, channel = self.segment(utt)
         source = self.recordings[recording]
-        return Clip(source.removesuffix("|"), source.endswith("|"), start, end)
+        return Clip(source.removesuffix("|"), source.endswith("|"), start, end, channel)
+
+    def unit(self, speaker: str) -> str:
+        return self.units.get(speaker, speaker)
+
+    def on_channel(self, channel: str) -> "DataDir":
+        """For the utterances that name none."""
+        segments = {utt: self.segment(utt) for utt in self.speakers}
+        chosen = {utt: s._replace(channel=s.channel or channel) for utt, s in segments.items()}
+        return replace(self, segments=chosen) if channel else self
 
     def files(self) -> list[str]:
         return [file for source in self.recordings.values() for file in files_of(source)]
@@ -48,6 +72,7 @@ class DataDir:
                 trait: {utt: label for utt, label in labels.items() if utt in kept}
                 for trait, labels in self.labels.items()
             },
+            {speaker: self.units[speaker] for speaker in kept.values() if speaker in self.units},
         )
 
 
@@ -56,8 +81,16 @@ def joined(parts: Sequence[DataDir]) -> DataDir:
     speakers = dict(sorted(item for data in parts for item in data.speakers.items()))
     recordings = {name: source for data in parts for name, source in data.recordings.items()}
     if segments := {utt: span for data in parts for utt, span in data.segments.items()}:
-        segments = {utt: segments.get(utt, (utt, 0.0, -1.0)) for utt in speakers}
-    return DataDir(speakers, recordings, segments, merged_labels(data.labels for data in parts))
+        segments = {utt: segments.get(utt) or Segment(utt) for utt in speakers}
+    labels = merged_labels(data.labels for data in parts)
+    units = {speaker: unit for data in parts for speaker, unit in data.units.items()}
+    return DataDir(speakers, recordings, segments, labels, units)
+
+
+class LeftOut(NamedTuple):
+    what: str
+    why: str
+    is_fault: bool = False  # it should have been read
 
 
 class Corpus(NamedTuple):
@@ -65,12 +98,14 @@ class Corpus(NamedTuple):
 
     sets: Mapping[str, DataDir]
     tables: Sequence[Path]
+    left_out: Sequence[LeftOut] = ()
+    understood: Sequence[str] = ()  # lines that say how it was read
 
 
 def read_corpus(root: Path, folders: Mapping[str, Path], traits: Sequence[str]) -> Corpus:
     """Data directories by set; all but train may be absent."""
     labels = [name for trait in traits for name in _label_tables(trait)]
-    names = ("wav.scp", "utt2spk", "segments", "utt2uniq", *labels)
+    names = ("wav.scp", "utt2spk", "segments", "utt2uniq", UNITS_TABLE, *labels)
     roots = root, root.parent, root.parent.parent
     sets = {
         name: _without_copies(read_data_dir(folder, traits, [folder, *roots]), folder / "utt2uniq")
@@ -105,7 +140,9 @@ def read_data_dir(folder: Path, traits: Sequence[str], roots: Sequence[Path] = (
     else:
         _require_same_ids(folder, "wav.scp", recordings, speakers)
     labels = {trait: _read_labels(folder, trait, speakers) for trait in traits}
-    return DataDir(speakers, absolute_sources(recordings, [*roots, Path.cwd()]), segments, labels)
+    units = read_table(folder / UNITS_TABLE, one_word) if (folder / UNITS_TABLE).exists() else {}
+    sources = absolute_sources(recordings, [*roots, Path.cwd()])
+    return DataDir(speakers, sources, segments, labels, units)
 
 
 def write_data_dir(folder: Path, data: DataDir) -> None:
@@ -116,8 +153,9 @@ def write_data_dir(folder: Path, data: DataDir) -> None:
     write_table(folder / "utt2spk", data.speakers)
     write_table(folder / "spk2utt", {name: " ".join(utts) for name, utts in utterances.items()})
     if data.segments:
-        spans = {utt: " ".join(map(str, span)) for utt, span in data.segments.items()}
-        write_table(folder / "segments", spans)
+        write_table(folder / "segments", {u: _segment_text(s) for u, s in data.segments.items()})
+    if data.units:
+        write_table(folder / UNITS_TABLE, {name: data.unit(name) for name in utterances})
     for trait, labels in data.labels.items():
         texts = {utt: label_text(label) for utt, label in labels.items()}
         per_speaker = {data.speakers[utt]: text for utt, text in texts.items()}
@@ -127,18 +165,26 @@ def write_data_dir(folder: Path, data: DataDir) -> None:
             write_table(folder / f"spk2{trait}", per_speaker)
 
 
-def _segment(text: str) -> tuple[str, float, float]:
-    fields = text.split()
-    if len(fields) != 3:
-        raise ValueError("expected an utterance, a recording, a start and an end")
-    return fields[0], *parse_span(*fields[1:])
-
-
-def parse_span(first: str, last: str) -> tuple[float, float]:
-    start, end = (float(text.replace(",", ".")) for text in (first, last))
+def _segment(text: str) -> Segment:
+    """Kaldi counts channels from 0."""
+    if len(fields := text.split()) not in (3, 4):
+        raise ValueError("expected an utterance, a recording, a start, an end and maybe a channel")
+    start, end = (float(time.replace(",", ".")) for time in fields[1:3])
     if not (0 <= start < math.inf and (start < end < math.inf or end == -1)):
         raise ValueError("the end must follow the start, or be -1")
-    return start, end
+    channel = "".join(fields[3:])
+    if channel.isdecimal() and int(channel) < MAX_CHANNELS:
+        channel = str(int(channel) + 1)
+    elif channel not in ("", MIX, LOUDEST):
+        raise ValueError(f"a channel here is a number from 0, {MIX} or {LOUDEST}")
+    return Segment(fields[0], start, end, channel)
+
+
+def _segment_text(segment: Segment) -> str:
+    recording, start, end, channel = segment
+    return (
+        f"{recording} {start} {end} {int(channel) - 1 if channel.isdecimal() else channel}".strip()
+    )
 
 
 def _require_same_ids(folder: Path, name: str, ids: Iterable[str], utts: Iterable[str]) -> None:

@@ -9,6 +9,11 @@ from pyfeat.corpus.traits import Label, Trait, with_derived
 from pyfeat.errors import UserError, some
 
 SETS = ("train", "dev", "test")
+SET_WORDS = {
+    **dict.fromkeys(("train", "training", "trn"), "train"),
+    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "dev"),
+    **dict.fromkeys(("test", "testing", "tst", "eval", "evaluation"), "test"),
+}
 
 
 def describe_sets(sets: Mapping[str, DataDir]) -> str:
@@ -16,7 +21,11 @@ def describe_sets(sets: Mapping[str, DataDir]) -> str:
         f"{name} {len(set(data.speakers.values()))} ({len(data.speakers)})"
         for name, data in sets.items()
     )
-    return f"Speakers (utterances): {', '.join(sizes)}."
+    groups = ", ".join(f"{name} {len(units_of(data))}" for name, data in sets.items())
+    tied = f" Sets and intervals keep whole the groups that split_by gives: {groups}."
+    return f"Speakers (utterances): {', '.join(sizes)}." + tied * any(
+        d.units for d in sets.values()
+    )
 
 
 def require_disjoint(sets: Mapping[str, DataDir]) -> None:
@@ -26,6 +35,11 @@ def require_disjoint(sets: Mapping[str, DataDir]) -> None:
                 f"{name} and {other_name} share speaker {some(shared)}; "
                 "keep each speaker in one set, or the scores reward knowing the person"
             )
+        if shared := units_of(data) & units_of(other):
+            raise UserError(
+                f"{name} and {other_name} share {some(shared)}; keep each in one set, "
+                "or allow this with --set split_by=speaker"
+            )
         if shared := set(data.speakers) & set(other.speakers):
             raise UserError(f"{name} and {other_name} share utterance {some(shared)}; keep one")
         if shared := _spans(data) & _spans(other):
@@ -34,7 +48,16 @@ def require_disjoint(sets: Mapping[str, DataDir]) -> None:
 
 def _spans(data: DataDir) -> set[str]:
     clips = map(data.clip, data.speakers)
-    return {f"{clip.source} from {clip.start:g} s" if clip.start else clip.source for clip in clips}
+    return {
+        clip.source
+        + f" from {clip.start} s" * bool(clip.start)
+        + f" on channel {clip.channel}" * clip.channel.isdecimal()
+        for clip in clips
+    }
+
+
+def units_of(data: DataDir) -> set[str]:
+    return set(map(data.unit, set(data.speakers.values())))
 
 
 def complete_sets(
@@ -45,7 +68,7 @@ def complete_sets(
     sets = dict(given)
     for name, share in (("test", test), ("dev", dev)):
         if name not in sets:
-            count = max(round(share * len(set(sets["train"].speakers.values()))), share > 0)
+            count = max(round(share * len(units_of(sets["train"]))), share > 0)
             sets["train"], sets[name] = hold_out(sets["train"], traits, count, seed)
     if len(set(sets["train"].speakers.values())) < 2 or not sets["test"].speakers:
         raise UserError(f"too few speakers to train and test on. {describe_sets(sets)}")
@@ -56,9 +79,9 @@ def complete_sets(
 def hold_out(
     data: DataDir, traits: Mapping[str, Trait], count: int, seed: int
 ) -> tuple[DataDir, DataDir]:
-    """The rest, and `count` speakers drawn evenly from the list of speakers ordered by trait.
+    """The rest, and `count` units drawn evenly from the list of units ordered by trait.
 
-    Every combination of classes then gives its share of speakers, to within one.
+    Every combination of classes then gives its share of them, to within one.
     """
     rng = random.Random(seed)
     ordered, offset = _by_trait(data, traits, rng), rng.random()
@@ -66,15 +89,19 @@ def hold_out(
         ordered[int((index + offset) * len(ordered) / count)]
         for index in range(min(count, len(ordered)))
     }
-    return data.of_speakers(set(ordered) - held), data.of_speakers(held)
+    everyone = set(data.speakers.values())
+    drawn = {speaker for speaker in everyone if data.unit(speaker) in held}
+    return data.of_speakers(everyone - drawn), data.of_speakers(drawn)
 
 
 def draw_folds(data: DataDir, traits: Mapping[str, Trait], count: int, seed: int) -> dict[str, int]:
     """Each speaker's fold, from 1. Dealing them in order of trait balances the folds."""
     ordered = _by_trait(data, traits, random.Random(seed))
     if len(ordered) < max(count, 4):
-        raise UserError(f"train and dev have {len(ordered)} speakers, too few for folds={count}")
-    return {speaker: index % count + 1 for index, speaker in enumerate(ordered)}
+        what = "groups by split_by" if data.units else "speakers"
+        raise UserError(f"train and dev have {len(ordered)} {what}, too few for folds={count}")
+    folds = {unit: index % count + 1 for index, unit in enumerate(ordered)}
+    return {speaker: folds[data.unit(speaker)] for speaker in data.speakers.values()}
 
 
 def _by_trait(data: DataDir, traits: Mapping[str, Trait], rng: random.Random) -> list[str]:
@@ -85,5 +112,5 @@ def _by_trait(data: DataDir, traits: Mapping[str, Trait], rng: random.Random) ->
         found = (labels[trait.name].get(utt) for trait in classes_first)
         return [(label is None, "" if label is None else label) for label in found]
 
-    profiles = {speaker: profile(utt) for utt, speaker in data.speakers.items()}
-    return sorted(sorted(profiles), key=lambda speaker: (profiles[speaker], rng.random()))
+    lasts = {data.unit(speaker): utt for utt, speaker in data.speakers.items()}
+    return sorted(sorted(lasts), key=lambda unit: (profile(lasts[unit]), rng.random()))

@@ -6,10 +6,14 @@ from pathlib import Path
 from pyfeat.errors import UserError
 from pyfeat.files import write_text
 
+MAX_BYTES = 2_000_000_000
+
 
 def read_table[Value](path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
     """Read rows in any order. `parse` raises ValueError, with the remedy, for a wrong value."""
     try:
+        if path.stat().st_size > MAX_BYTES:
+            raise UserError(f"{path} is over the limit of {MAX_BYTES:,} bytes; is it a table?")
         text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise UserError(f"{path} is missing") from None

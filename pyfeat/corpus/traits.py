@@ -19,10 +19,18 @@ TRANSCRIPT = "transcript"  # no trait, but read as one, from Kaldi's table `text
 ADULT_AGE = 18
 MAX_AGE = 120
 
-_NO_LABEL = {"", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
+_NO_LABEL = re.compile(
+    r"[-?./\u2013\u2014 ]*|n[./]?a\.?|nan|none|null|unknown|missing|undefined|unspecified"
+    r"|not (given|known|stated|specified|available|recorded)|prefer not to (say|answer)"
+    r"|#(n/a|value!|ref!|div/0!|name\?|num!|null!)"  # a spreadsheet's errors
+)
+_YEARS, _MONTHS = r"(?:y|yrs?|years?)", r"(?:m|mos?|months?)"
+_YEARS_AND_MONTHS = re.compile(  # 7;6, with days as in 7;06.15, 7:6 or 7y 6m
+    rf"(\d{{1,3}}) ?(?:[;:]|{_YEARS},?) ?(\d\d?)(?:[.;]\d*| ?{_MONTHS})?"
+)
 _GENDERS: dict[str, str | None] = {
-    **dict.fromkeys(["f", "female", "girl", "woman", "female_feminine"], "f"),
-    **dict.fromkeys(["m", "male", "boy", "man", "male_masculine"], "m"),
+    **dict.fromkeys(["f", "female", "g", "girl", "woman", "female_feminine"], "f"),
+    **dict.fromkeys(["m", "male", "b", "boy", "man", "male_masculine"], "m"),
     **dict.fromkeys(["other", "non-binary", "nonbinary"]),
 }
 
@@ -80,9 +88,13 @@ class Trait(Schema):
         return distances.index(min(distances))
 
 
+def is_no_label(text: str) -> bool:
+    return bool(_NO_LABEL.fullmatch(text.lower()))
+
+
 def label_parser(trait: str) -> Callable[[str], Label | None]:
     parse = {GENDER: _gender, AGE: _age}.get(trait, str)
-    return lambda text: None if text.lower() in _NO_LABEL else parse(text.lower())
+    return lambda text: None if is_no_label(text) else parse(text.lower())
 
 
 def _gender(text: str) -> str | None:
@@ -92,17 +104,29 @@ def _gender(text: str) -> str | None:
 
 
 def _age(text: str) -> float:
-    band = re.fullmatch(r"(\d+)\s*(?:to|-|\u2013)\s*(\d+)", text)
+    band = re.fullmatch(r"(\d{1,3})\s*(?:to|-|\u2013)\s*(\d{1,3})", text)
     if band and int(band[1]) < int(band[2]) < MAX_AGE:
         return Band(int(band[1]), int(band[2]))
-    if (
-        re.fullmatch(r"\d+([.,]\d*)?", text)
-        and 0 < (age := float(text.replace(",", "."))) < MAX_AGE
-    ):
-        return age
-    raise ValueError(
-        f"an age is in years, above 0 and below {MAX_AGE}, a band like 20to29, or empty if unknown"
-    )
+    if both := _YEARS_AND_MONTHS.fullmatch(text):
+        return years_and_months(int(both[1]), int(both[2]))
+    number = re.fullmatch(rf"(\d+(?:[.,]\d*)?) ?(?:;|{_YEARS}(?: old)?|({_MONTHS}))?", text)
+    age = float(number[1].replace(",", ".")) if number else 0
+    return _possible(round(age / 12, 4) if number and number[2] else age)
+
+
+def years_and_months(years: int, months: int) -> float:
+    if months > 11:
+        raise ValueError("the months of an age are from 0 to 11")
+    return _possible(round(years + months / 12, 4))
+
+
+def _possible(age: float) -> float:
+    if not 0 < age < MAX_AGE:
+        raise ValueError(
+            f"an age is above 0 and below {MAX_AGE}, written as 7, 7.5, 7;6 or 20to29, "
+            "or empty if unknown"
+        )
+    return age
 
 
 def parse_groups(groups: Sequence[str]) -> dict[str, tuple[int, int]]:

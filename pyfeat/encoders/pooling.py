@@ -1,5 +1,7 @@
 """The stream `encoder`: the mean and deviation over time of each layer of a pretrained encoder."""
 
+import json
+import re
 import threading
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -8,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from pyfeat.device import Device
 from pyfeat.encoders import pretrained
 from pyfeat.encoders.settings import EncoderSettings
 from pyfeat.encoders.whisper import WhisperEncoder
@@ -17,6 +20,8 @@ from pyfeat.frontend.excerpt import RATE
 from pyfeat.frontend.logmel import logmel
 
 WHISPER_FILE = "whisper.npz"
+# Keys of a config by which the library would fetch kernels, or load other modules and files.
+_CODE = re.compile("^_|implementation|quantization|auto_map|transformers_weights")
 
 
 def keep_encoder(settings: EncoderSettings, folder: Path) -> None:
@@ -27,8 +32,9 @@ def keep_encoder(settings: EncoderSettings, folder: Path) -> None:
         with atomic_write(folder / WHISPER_FILE) as file:
             np.savez(file, allow_pickle=False, **arrays)
         return
-    extractor = pretrained.library().AutoFeatureExtractor
-    extractor.from_pretrained(settings.model, trust_remote_code=False).save_pretrained(folder)
+    pretrained.load(pretrained.library().AutoFeatureExtractor, settings.model).save_pretrained(
+        folder
+    )
     model.save_pretrained(folder)
 
 
@@ -39,7 +45,7 @@ class Pooling:
         self._turn = threading.Lock()  # torch has its own threads
         load = _whisper if (folder / WHISPER_FILE).exists() else _wav2vec2
         try:
-            self._states = load(folder, device)
+            self._states = load(folder, Device.named(device).name)
         except ARCHIVE_FAULTS as error:
             raise UserError(f"{folder} is damaged ({error}); copy or make it again") from None
 
@@ -82,7 +88,13 @@ def _wav2vec2(folder: Path, device: str) -> Callable[[np.ndarray], Iterable[Tens
     transformers = pretrained.library()
     local = {"local_files_only": True, "trust_remote_code": False}
     scale = transformers.AutoFeatureExtractor.from_pretrained(folder, **local)
-    model = transformers.AutoModel.from_pretrained(folder, use_safetensors=True, **local).to(device)
+    values = json.loads((folder / "config.json").read_bytes())
+    config = transformers.AutoConfig.for_model(
+        **{k: values[k] for k in values if not _CODE.search(k)}
+    )
+    model = transformers.AutoModel.from_pretrained(
+        folder, config=config, use_safetensors=True, **local
+    ).to(device)
 
     def states(speech: np.ndarray) -> Iterable[Tensor]:
         values = scale(speech, sampling_rate=RATE, return_tensors="pt").input_values.to(device)

@@ -1,6 +1,8 @@
 """Pretrained models through the transformers library, which is an optional extra."""
 
 import importlib
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import torch
@@ -21,25 +23,32 @@ def library() -> Any:
     return transformers
 
 
+def load(kind: Any, name: str, **options: Any) -> Any:
+    """From the cache if it is there, as a cluster's nodes would wait long for the hub in vain."""
+    read = partial(kind.from_pretrained, name, trust_remote_code=False, **options)
+    with suppress(OSError, ValueError):
+        return read(local_files_only=True)
+    try:
+        return read()
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise UserError(
+            f"cannot load the encoder {name} by name or folder: {cause} "
+            "For nodes without a network, fetch it first with run.sh --setup"
+        ) from None
+
+
 def first_layers(name: str, depth: int) -> Any:
     """A Whisper or wav2vec2-family model, with at most `depth` layers of its encoder."""
     transformers = library()
-    try:
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        if config.model_type == "whisper":
-            config.encoder_layers, config.decoder_layers = min(depth, config.encoder_layers), 0
-        elif hasattr(config, "conv_stride"):
-            config.num_hidden_layers = min(depth, config.num_hidden_layers)
-        else:
-            raise UserError(
-                f"{name} is a {config.model_type}, not a Whisper or wav2vec2-like model"
-            )
-        return transformers.AutoModel.from_pretrained(
-            name, config=config, dtype=torch.float32, trust_remote_code=False
-        )
-    except (OSError, ValueError) as error:
-        cause = str(error).strip().splitlines()[0]
-        raise UserError(f"cannot load the encoder {name} by name or folder: {cause}") from None
+    config = load(transformers.AutoConfig, name)
+    if config.model_type == "whisper":
+        config.encoder_layers, config.decoder_layers = min(depth, config.encoder_layers), 0
+    elif hasattr(config, "conv_stride"):
+        config.num_hidden_layers = min(depth, config.num_hidden_layers)
+    else:
+        raise UserError(f"{name} is a {config.model_type}, not a Whisper or wav2vec2-like model")
+    return load(transformers.AutoModel, name, config=config, dtype=torch.float32)
 
 
 def whisper_weights(model: Any) -> dict[str, Tensor]:

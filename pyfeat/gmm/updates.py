@@ -8,6 +8,7 @@ from pyfeat.device import Device
 from pyfeat.gmm.models import DiagGmm, FullGmm, floor_eigenvalues
 from pyfeat.gmm.moments import Moments, moment_table
 from pyfeat.gmm.scoring import DiagScorer, FullScorer
+from pyfeat.sharing import Sums
 
 MIN_WEIGHT = 1e-4
 MIN_VARIANCE = 1e-3
@@ -18,15 +19,14 @@ SPLIT_DEVIATIONS = 0.1
 NEGLIGIBLE_POSTERIOR = 1e-5
 
 
-def diag_iteration(
-    gmm: DiagGmm, blocks: Iterable[np.ndarray], device: Device
-) -> tuple[DiagGmm, float]:
+def diag_sums(gmm: DiagGmm, blocks: Iterable[np.ndarray], device: Device) -> Sums:
+    parts = device.stream(DiagScorer(gmm, device).moments, blocks)
+    return _added(np.zeros((len(gmm.weights), 1 + 2 * gmm.linear.shape[1])), parts)
+
+
+def diag_update(gmm: DiagGmm, total: Sums) -> tuple[DiagGmm, float]:
     """The next model, and this one's log-likelihood per frame."""
-    dim = gmm.linear.shape[1]
-    table, likelihood = np.zeros((len(gmm.weights), 1 + 2 * dim)), 0.0
-    for part, part_likelihood in device.stream(DiagScorer(gmm, device).moments, blocks):
-        table += part
-        likelihood += part_likelihood
+    table, likelihood = total["table"], total["likelihood"]
     counts = table[:, 0]
     weights, fed = _weights(counts, MIN_DIAG_COUNT)
     means, variances = gmm.means.copy(), gmm.variances.copy()
@@ -36,9 +36,7 @@ def diag_iteration(
     return DiagGmm.of(weights, means, variances), likelihood / counts.sum()
 
 
-def full_iteration(
-    gmm: FullGmm, blocks: Iterable[np.ndarray], device: Device
-) -> tuple[FullGmm, float]:
+def full_sums(gmm: FullGmm, blocks: Iterable[np.ndarray], device: Device) -> Sums:
     scorer = FullScorer(gmm, device)
 
     def accumulate(frames: np.ndarray) -> tuple[np.ndarray, float]:
@@ -46,10 +44,11 @@ def full_iteration(
         kept = posteriors.where(posteriors.values > NEGLIGIBLE_POSTERIOR).normalised()
         return moment_table(frames, kept, len(gmm.weights), device), likelihood
 
-    moments, likelihood = Moments.zeros(*gmm.linear.shape), 0.0
-    for part, part_likelihood in device.stream(accumulate, blocks):
-        moments.table += part
-        likelihood += part_likelihood
+    return _added(Moments.zeros(*gmm.linear.shape).table, device.stream(accumulate, blocks))
+
+
+def full_update(gmm: FullGmm, total: Sums) -> tuple[FullGmm, float]:
+    moments, likelihood = Moments(total["table"]), total["likelihood"]
     weights, fed = _weights(moments.counts, MIN_FULL_COUNT)
     means, covariances = gmm.means.copy(), gmm.covariances.copy()
     means[fed] = moments.sums[fed] / moments.counts[fed, None]
@@ -57,6 +56,14 @@ def full_iteration(
     centred = squares - means[fed, :, None] * means[fed, None, :]
     covariances[fed] = floor_eigenvalues(centred, MIN_VARIANCE, 1 / MAX_CONDITION)
     return FullGmm.of(weights, means, covariances), likelihood / moments.counts.sum()
+
+
+def _added(table: np.ndarray, parts: Iterable[tuple[np.ndarray, float]]) -> Sums:
+    likelihood = 0.0
+    for part, part_likelihood in parts:
+        table += part
+        likelihood += part_likelihood
+    return {"table": table, "likelihood": likelihood}
 
 
 def _weights(counts: np.ndarray, min_count: float) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,8 @@
 """The extractor's E-step: sums over utterances of what their i-vector posteriors say."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -8,10 +10,12 @@ from pyfeat.device import Array, Device
 from pyfeat.ivector.extractor import TILE_GAUSSIANS, Batch, Estimator, Extractor
 from pyfeat.ivector.packed import TILE_MATRICES, Factors, Packing
 from pyfeat.progress import Progress
+from pyfeat.sharing import Sums
 
 TILE_ELEMENTS = 1 << 20
 
 
+@dataclass
 class Accumulators:
     """With w less the prior's mean, and F about the extractor's means.
 
@@ -19,14 +23,26 @@ class Accumulators:
     `second` has weight 1 for every utterance, and is what the prior is estimated from.
     """
 
-    def __init__(self, extractor: Extractor, device: Device) -> None:
-        gaussians, features, dim = extractor.projections.shape
-        self.device, self.packing = device, Packing(dim)
-        self.cross = device.zeros(gaussians, features, dim)  # sum of F_g w'
-        self.first = device.zeros(gaussians + 1, dim)  # sum of N_g w
-        self.second = device.zeros(gaussians + 1, self.packing.size)  # sum of N_g E[w w'], packed
-        self.utterances = 0
-        self.evidence = 0.0  # what adapting to each utterance adds to the log-likelihood
+    device: Device
+    cross: Array  # sum of F_g w'
+    first: Array  # sum of N_g w
+    second: Array  # sum of N_g E[w w'], packed
+    utterances: int = 0
+    evidence: float = 0.0  # what adapting to each utterance adds to the log-likelihood
+
+    @classmethod
+    def zeros(cls, extractor: Extractor, device: Device) -> "Accumulators":
+        gaussians, _, dim = shape = extractor.projections.shape
+        shapes = shape, (gaussians + 1, dim), (gaussians + 1, Packing(dim).size)
+        cross, first, second = (device.zeros(*each) for each in shapes)
+        return cls(device, cross, first, second)
+
+    @cached_property
+    def packing(self) -> Packing:
+        return Packing(self.first.shape[1])
+
+    def sums(self) -> Sums:
+        return {each.name: getattr(self, each.name) for each in fields(self)[1:]}
 
     def add(self, batch: Batch) -> None:
         device = self.device
@@ -62,7 +78,7 @@ class Accumulators:
 def accumulate(
     extractor: Extractor, statistics: Iterable[np.ndarray], device: Device, progress: Progress
 ) -> Accumulators:
-    accumulators = Accumulators(extractor, device)
+    accumulators = Accumulators.zeros(extractor, device)
     for batch in Estimator(extractor, device).batches(statistics):
         accumulators.add(batch)
         progress.advance(len(batch.linear))

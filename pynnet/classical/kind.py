@@ -12,7 +12,8 @@ from pynnet.classical.mixtures import fit_background, supervectors
 from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting, prefixed, under
 from pynnet.systems.scaling import fit_scaler, standardised
 from pynnet.systems.softening import log_chances, scale_on_dev, softmax
-from pynnet.systems.specs import VECTORS, ClassicalSpec
+from pynnet.systems.specs import ClassicalSpec
+from pynnet.systems.stream_names import VECTORS
 
 BLOCK = 256
 MAX_EXAMPLES = 50_000  # a k-NN compares each utterance with all, and a forest grows with them
@@ -73,12 +74,9 @@ def oversampled(classes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _pooled(name: str, arrays: Arrays, examples: Examples) -> np.ndarray:
-    if name in VECTORS:
-        return examples.vectors([name])
     if background := under(f"{name}/", arrays):
         return supervectors(name, background, examples)
-    utterances = (np.nan_to_num(examples.streams[name][utt]) for utt in examples.utts)
-    return np.array([np.r_[frames.mean(axis=0), frames.std(axis=0)] for frames in utterances])
+    return examples.vectors([name])
 
 
 def _rows(spec: ClassicalSpec, arrays: Arrays, examples: Examples) -> np.ndarray:

@@ -11,7 +11,7 @@ from pyfeat.device import Device, slices
 from pyfeat.gmm.models import DiagGmm
 from pyfeat.gmm.scoring import DiagScorer
 from pyfeat.gmm.training import BLOCK_FRAMES, TrainingFrames, train_ubm
-from pyfeat.gmm.updates import diag_iteration
+from pyfeat.gmm.updates import diag_sums, diag_update
 from pyfeat.kaldi.models import read_gmm, write_gmm
 from pynnet.systems.contract import (
     Arrays,
@@ -37,12 +37,11 @@ BLOCK = 256
 def fit_background(stream: str, gaussians: int, fitting: Fitting) -> Arrays:
     """The frames' scale, and a mixture of all speakers, with fewer Gaussians if frames are few."""
     train = fitting.train
-    arrays = fit_standardiser("frames", (train.streams[stream][utt] for utt in train.utts))
-    frames = dict(zip(train.utts, _frames(stream, arrays, train), strict=True))
-    total = sum(map(len, frames.values()))
+    arrays = fit_standardiser("frames", (train.frames(stream, utt) for utt in train.utts))
+    frames = TrainingFrames.of(dict(zip(train.utts, _frames(stream, arrays, train), strict=True)))
     gmm = train_ubm(
-        TrainingFrames(frames, total),
-        max(1, min(gaussians, total // FRAMES_PER_GAUSSIAN)),
+        frames,
+        max(1, min(gaussians, frames.total // FRAMES_PER_GAUSSIAN)),
         False,
         fitting.seed,
         Device(threads=1),
@@ -77,7 +76,7 @@ def fit(spec: GmmSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
             gmm = DiagGmm(**under("gmm.", arrays))
             for _ in range(CLASS_ITERATIONS):
                 blocks = (frames[block] for block in slices(len(frames), BLOCK_FRAMES))
-                gmm, _ = diag_iteration(gmm, blocks, device)
+                gmm, _ = diag_update(gmm, diag_sums(gmm, blocks, device))
             arrays |= prefixed(f"class.{trait.name}.{index}.", asdict(gmm))
         choices |= scale_on_dev(trait, _scores(stream, trait, arrays, fitting.dev), fitting)
     return Fitted(arrays | {k: np.array(v) for k, v in choices.items()}, choices, spec.sources)
@@ -93,7 +92,7 @@ def load(
 
 
 def _frames(stream: str, scalers: Arrays, examples: Examples) -> list[np.ndarray]:
-    whole = (examples.streams[stream][utt] for utt in examples.utts)
+    whole = (examples.frames(stream, utt) for utt in examples.utts)
     sampled = (frames[evenly(len(frames), min(len(frames), MAX_FRAMES))] for frames in whole)
     return [standardised("frames", frames, scalers) for frames in sampled]
 

@@ -44,7 +44,7 @@ def fit(spec: FusionSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
             opinions = np.array([_opinion(spec, name, trait, dev) for name in present])
             if spec.rule != "vote":
                 weigh = stacked_weights if _is_stacked(spec, trait) else searched_weights
-                weights = weigh(opinions, dev.truth(trait), dev.speaker_column())
+                weights = weigh(opinions, dev.truth(trait), dev.unit_column())
             else:
                 weights = _break_ties(weights, _accuracies(trait, opinions, dev.truth(trait)))
         elif spec.rule == "vote":

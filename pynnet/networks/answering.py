@@ -9,7 +9,7 @@ from pynnet.networks.feed import Batch
 from pynnet.systems import ordinal
 from pynnet.systems.contract import Arrays, Estimates
 from pynnet.systems.softening import softmax
-from pynnet.systems.specs import FRAMES
+from pynnet.systems.stream_names import FRAMES
 
 
 def outputs_in_order(

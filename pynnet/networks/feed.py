@@ -9,7 +9,8 @@ from pynnet.networks.windows import windows
 from pynnet.systems.contract import Arrays, Examples, length_normalised
 from pynnet.systems.layer_specs import Conv, Whisper
 from pynnet.systems.scaling import fit_scaler, fit_standardiser, standardised
-from pynnet.systems.specs import IVECTOR, MFCC, VAD, NetworkSpec
+from pynnet.systems.specs import NetworkSpec
+from pynnet.systems.stream_names import IVECTOR, MFCC, VAD
 
 POOLED_BATCHES = 16  # are sorted by length together: few enough that batches differ by epoch
 LENGTH_STEP = 8  # fewer shapes, for each of which torch compiles its kernels
@@ -24,7 +25,7 @@ class Batch:
 
 
 def speech_frames(examples: Examples, stream: str, utt: str) -> np.ndarray:
-    frames = examples.streams[stream][utt]
+    frames = examples.frames(stream, utt)
     if stream != MFCC:
         return frames
     voiced = examples.streams[VAD][utt] > 0
@@ -46,7 +47,7 @@ def fit_scalers(spec: NetworkSpec, train: Examples) -> Arrays:
         if name == IVECTOR:
             scalers[f"{name}.mean"] = train.vectors([name]).mean(axis=0)
         elif spec.windows:
-            scalers |= fit_standardiser(name, (train.streams[name][utt] for utt in train.utts))
+            scalers |= fit_standardiser(name, (train.frames(name, utt) for utt in train.utts))
         elif name != spec.sequence:
             scalers |= fit_scaler(name, train.vectors([name]), spec.scaling)
     if stream := spec.sequence:
@@ -71,7 +72,7 @@ def input_widths(spec: NetworkSpec, scalers: Arrays) -> dict[str, int]:
 def _lengths(examples: Examples, stream: str) -> np.ndarray:
     if stream == MFCC:
         return np.array([np.count_nonzero(examples.streams[VAD][utt]) for utt in examples.utts])
-    return np.array([len(examples.streams[stream][utt]) for utt in examples.utts])
+    return np.array([len(examples.frames(stream, utt)) for utt in examples.utts])
 
 
 class Feed:
@@ -127,7 +128,7 @@ class Feed:
         if plan := self._spec.windows:
             parts = [
                 windows(
-                    {k: v.streams[k][v.utts[row]] for k in self._spec.inputs},
+                    {k: v.frames(k, v.utts[row]) for k in self._spec.inputs},
                     plan,
                     self._scalers,
                     rng,

@@ -4,9 +4,10 @@ import sys
 from argparse import Namespace
 from collections.abc import Sequence
 
-from pyfeat.corpus.sheets import column_key
 from pyfeat.errors import WrongCall
 from pyfeat.frontend.streams import ERROR
+from pyfeat.listing.clips import Parts
+from pyfeat.listing.columns import column_key
 from pynnet.prediction import formats
 from pynnet.prediction.inputs import Entry, entries_of, kept_name
 from pynnet.prediction.predictor import WINDOW_SECONDS, Predictor
@@ -19,7 +20,10 @@ def predict(options: Namespace) -> int:
     predictor = Predictor(options.model, over=options.over or ())
     reserved = {*predictor.columns[1:], *["start", "end"] * options.timeline}
     reserved |= {"files", "errors"} if options.by else set()
-    entries = [each for name in options.inputs for each in entries_of(name, options.by, reserved)]
+    parts = Parts(options.channel, options.tier, options.tier_text)
+    entries = [e for name in options.inputs for e in entries_of(name, options.by, reserved, parts)]
+    if options.format == "textgrid" and entries[0].clip.turns is not None:
+        raise WrongCall("a TextGrid is for a whole recording, not a tier's turns; use --format csv")
     if options.format == "textgrid" and len(entries) > 1:
         raise WrongCall(f"a TextGrid is for one recording, not {len(entries)}; use --format csv")
     if predictor.manifest.synthetic:
@@ -29,7 +33,8 @@ def predict(options: Namespace) -> int:
         rows = _pooled(predictor, entries, kept_name(options.by, reserved))
     elif options.timeline:
         window = WINDOW_SECONDS if options.window is None else options.window
-        found = ((e, row) for e in entries for row in predictor.timeline(e.clip, window=window))
+        clips = ((e, clip) for e in entries for clip in e.clip.pieces() or [e.clip])
+        found = ((e, row) for e, clip in clips for row in predictor.timeline(clip, window=window))
         rows = [kept | row | entry.cells for entry, row in found]
     else:
         answers = predictor.rows(entry.clip for entry in entries)

@@ -42,9 +42,11 @@ class Evaluation:
         if not any(labels.values()):
             names = [trait.name for trait in self._traits.values() if not trait.source]
             raise UserError(
-                f"the corpus has no labels for {' or '.join(names)}; add spk2{names[0]}"
+                f"the corpus has no labels for {' or '.join(names)}; add such a column, or "
+                f"spk2{names[0]}"
             )
-        self._test = Examples(list(data.speakers), {}, data.speakers, {**data.labels, **labels})
+        labels = {**data.labels, **labels}
+        self._test = Examples(list(data.speakers), {}, data.speakers, labels, units=data.units)
         frontend = model.manifest.frontend
         utts = sorted(data.speakers, key=lambda utt: data.clip(utt).source)
         read = partial(read_clip, rate=frontend.sample_rate, highest_hz=frontend.high_hz)
@@ -86,7 +88,7 @@ class Evaluation:
         found = (
             {"system": system, "set": "test", **row}
             for system, each in answers.items()
-            for row in score_rows(each, self._test.labels, self._traits)
+            for row in score_rows(each, self._test.labels, self._traits, self._data.units)
         )
         write_tsv(exp / "results.tsv", COLUMNS, found)
         spoken = self._test.where(np.array(list(statuses.values())) == OK)

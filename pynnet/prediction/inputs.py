@@ -2,20 +2,18 @@
 
 import os
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from pyfeat.audio import Clip
-from pyfeat.corpus.sheets import SUFFIXES, column_key, read_sheet
-from pyfeat.errors import UserError, WrongCall
-
-# Some of these cannot be decoded; an error row says so, where skipping them would hide it.
-AUDIO_SUFFIXES = (
-    *(".wav", ".flac", ".mp3", ".ogg", ".opus", ".sph", ".aif", ".aiff", ".au", ".caf"),
-    *(".w64", ".rf64", ".oga", ".aifc", ".m4a", ".mp4", ".aac", ".wma", ".webm", ".amr", ".3gp"),
-)
-WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
+from pyfeat.errors import UserError, WrongCall, some
+from pyfeat.listing.clips import Parts, clips_of
+from pyfeat.listing.columns import Column, Sheet, column_key
+from pyfeat.listing.folders import AUDIO_SUFFIXES, paths_as_given, walk
+from pyfeat.listing.roles import CHANNEL, END, PATH, START, TEXTGRID, TIER, Roles
+from pyfeat.listing.sheets import SUFFIXES, UNREAD_SUFFIXES, read_sheets
+from pyfeat.schema import did_you_mean
 
 
 class Entry(NamedTuple):
@@ -24,17 +22,16 @@ class Entry(NamedTuple):
     group: str = ""  # its cell in the column to pool by
 
 
-def entries_of(name: str, by: str | None, reserved: Collection[str]) -> list[Entry]:
-    if name.lower().endswith(SUFFIXES) and not os.path.isdir(name):
-        return _of_table(Path(name), by, reserved)
-    if name.lower().endswith(WORKBOOK_SUFFIXES):
-        raise UserError(f"{name} is a workbook; save its sheet as CSV UTF-8")
+def entries_of(name: str, by: str | None, reserved: Collection[str], parts: Parts) -> list[Entry]:
+    if name.lower().endswith((*SUFFIXES, *UNREAD_SUFFIXES)) and not os.path.isdir(name):
+        return _of_table(Path(name), by, reserved, parts)
     if by is not None:
         raise WrongCall(f"--by {by} pools the rows of a table, and {name} is none")
-    paths = sorted(_walk(name)) if os.path.isdir(name) else [name]
+    paths = sorted(walk(name, AUDIO_SUFFIXES)) if os.path.isdir(name) else [name]
     if not paths:
         raise UserError(f"{name} holds no audio files")
-    return [Entry(Clip(path), {"path": path}) for path in paths]
+    clips, _ = clips_of(paths, lambda _: None, parts)
+    return [Entry(clip, {"path": clip.source}) for clip in clips]
 
 
 def kept_name(column: str, reserved: Collection[str]) -> str:
@@ -42,33 +39,41 @@ def kept_name(column: str, reserved: Collection[str]) -> str:
     return f"input_{column_key(column)}" if column_key(column) in reserved else column
 
 
-def _of_table(path: Path, by: str | None, reserved: Collection[str]) -> list[Entry]:
-    sheet = read_sheet(path)
-    names = {sheet.path_column: "path"}
-    for column in sheet.columns:
-        name = column if column_key(column) == "path" else kept_name(column, reserved)
-        while name != column and (name in sheet.columns or name in names.values()):
+def _of_table(path: Path, by: str | None, reserved: Collection[str], parts: Parts) -> list[Entry]:
+    sheet, audio = _recordings(path)
+    columns = {column_key(column.name): column for column in sheet.columns}
+    spelled, kept = {column.name for column in sheet.columns}, {}
+    for key, column in columns.items():
+        name = column.name if key == PATH else kept_name(column.name, reserved)
+        while name != column.name and (name in spelled or name in kept):
             name = f"input_{name}"
-        names.setdefault(column, name)
-    pooled_by = None if by is None else sheet.column(by)
-    entries = []
-    for row, recording in zip(sheet.rows, sheet.clips(), strict=True):
-        cells = {name: row[column] for column, name in names.items()}
-        if column_key(sheet.path_column) != "path":
-            cells[sheet.path_column] = cells["path"]
-        if pooled_by and not row[pooled_by].strip():
-            raise UserError(f"{path}: the row of {cells['path']!r} has no {pooled_by} to pool by")
-        group = unicodedata.normalize("NFC", row[pooled_by].strip()) if pooled_by else ""
-        entries.append(Entry(recording, cells, group))
-    return entries
+        kept[name] = column.cells
+    kept = {PATH: audio.cells} | {k: cells for k, cells in kept.items() if column_key(k) != PATH}
+    # Other names, such as start_time, may be the user's own notes, and are only passed on.
+    names = [CHANNEL, TIER, TEXTGRID, *[START, END] * ({START, END} <= columns.keys())]
+    folder = os.path.dirname(path)
+    paths = paths_as_given(audio, [folder, "", os.path.join(folder, "clips")])
+    clips, _ = clips_of(paths, {name: columns.get(name) for name in names}.get, parts)
+    groups = [""] * len(paths) if by is None else _groups(sheet, columns, by)
+    rows = (dict(zip(kept, cells, strict=True)) for cells in zip(*kept.values(), strict=True))
+    return list(map(Entry, clips, rows, groups))
 
 
-def _walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[str]:
-    """Links are followed, but not in a circle."""
-    if (real := os.path.realpath(folder)) in above:
-        return
-    for entry in list(os.scandir(folder)):
-        if entry.is_dir():
-            yield from _walk(entry.path, (*above, real))
-        elif entry.name.lower().endswith(AUDIO_SUFFIXES) and not entry.name.startswith("."):
-            yield entry.path
+def _recordings(path: Path) -> tuple[Sheet, Column]:
+    if not (sheets := read_sheets(path, PATH, Roles())):
+        raise UserError(f"{path} has no column of recordings; name it path in a header row")
+    if sheets[1:]:
+        raise UserError(f"{some(each.source for each in sheets)} each list recordings; keep one")
+    audio = Roles().find(PATH, sheets[0], "name that one path")
+    assert audio
+    return sheets[0], audio
+
+
+def _groups(sheet: Sheet, columns: dict[str, Column], by: str) -> list[str]:
+    if not (column := columns.get(column_key(by))):
+        hint = did_you_mean(by, set(columns)) or f"; it has {', '.join(columns)}"
+        raise UserError(f"{sheet.source} has no column {by}{hint}")
+    groups = [unicodedata.normalize("NFC", cell.strip()) for cell in column.cells]
+    if "" in groups:
+        raise column.fault(groups.index(""), f"the row has no {column.name} to pool by")
+    return groups

@@ -10,14 +10,14 @@ from pyfeat.device import Device, batches
 from pyfeat.encoders.settings import ENCODER_FOLDER
 from pyfeat.errors import UserError
 from pyfeat.frontend.excerpt import excerpt
+from pyfeat.frontend.marks import mark_of
 from pyfeat.frontend.speech_streams import SPEECH_STREAMS, stream_maker
 from pyfeat.frontend.streams import ERROR, OK, Analysis, analyse
 from pynnet.fusion.best import best_estimates
 from pynnet.prediction.manifest import EXTRACTOR_FILE, Manifest
-from pynnet.prediction.recordings import mark_of
 from pynnet.systems.contract import Estimates, Examples
 from pynnet.systems.panel import Panel
-from pynnet.systems.specs import IVECTOR
+from pynnet.systems.stream_names import IVECTOR
 
 # Gives samples as `read_clip` does, or raises UserError.
 type Source = Callable[[], np.ndarray]

@@ -10,16 +10,18 @@ import numpy as np
 from pyfeat.corpus.traits import AGE
 from pyfeat.encoders.settings import ENCODER_FOLDER
 from pyfeat.files import atomic_write, write_text
+from pyfeat.frontend.marks import mark_of
 from pyfeat.frontend.speech_streams import ENCODER
 from pynnet.prediction.ages import fit_spread, speakers_by_year
 from pynnet.prediction.card import model_card
 from pynnet.prediction.manifest import EXTRACTOR_FILE, MANIFEST_FILE, Manifest
-from pynnet.prediction.recordings import mark_of, write_marks
+from pynnet.prediction.recordings import write_marks
 from pynnet.recipe.choices import Choices
 from pynnet.recipe.work import POOLED, Work
 from pynnet.systems.graph import with_sources
 from pynnet.systems.panel import streams_from_audio
-from pynnet.systems.specs import BEST, IVECTOR
+from pynnet.systems.specs import BEST
+from pynnet.systems.stream_names import IVECTOR
 from pynnet.systems.system import DESCRIPTION_FILE, WEIGHTS_FILE, Description, System
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from pyfeat.audio import Clip, read_array, read_clip, read_windows, windows_of
+from pyfeat.channels import parse_channel
 from pyfeat.device import batches
 from pyfeat.errors import UserError, WrongCall
 from pyfeat.frontend.streams import ERROR, NO_SPEECH, OK
@@ -28,7 +29,8 @@ ROWS_AT_ONCE = 256
 class Predictor:
     """`Predictor().predict(paths)` gives one row per path, from the shipped model or another.
 
-    Each age in `over` adds a column with the probability of being at least that old.
+    Each age in `over` adds a column with the probability of being at least that old. `channel` is
+    a number from 1, `mix` or `loudest`, for recordings whose channels carry different speech.
     """
 
     def __init__(
@@ -36,7 +38,12 @@ class Predictor:
         model: str | os.PathLike[str] | None = None,
         threads: int | None = None,
         over: float | Sequence[float] = (),
+        channel: int | str = "",
     ) -> None:
+        try:
+            self._channel = parse_channel(str(channel))
+        except ValueError as error:
+            raise WrongCall(str(error)) from None
         self._model = Model(SHIPPED_MODEL if model is None else Path(model), threads)
         self.manifest = self._model.manifest
         self._maker = RowMaker(self.manifest, np.atleast_1d(over).tolist())
@@ -88,7 +95,7 @@ class Predictor:
             if isinstance(recording, np.ndarray):
                 whole = self._source(recording, rate)()
                 return iter(windows_of(whole, size))
-            return read_windows(_clip(recording), frontend.sample_rate, frontend.high_hz, size)
+            return read_windows(self._clip(recording), frontend.sample_rate, frontend.high_hz, size)
 
         def sources() -> Iterator[Source]:
             end = 0
@@ -116,8 +123,16 @@ class Predictor:
     def _source(self, recording: Recording, rate: int | None) -> Source:
         wanted = self.manifest.frontend.sample_rate, self.manifest.frontend.high_hz
         if isinstance(recording, np.ndarray):
-            return partial(read_array, recording, _require_rate(rate), *wanted)
-        return lambda: read_clip(_clip(recording), *wanted)
+            return partial(read_array, recording, _require_rate(rate), *wanted, self._channel)
+        return lambda: read_clip(self._clip(recording), *wanted)
+
+    def _clip(self, recording: object) -> Clip:
+        if isinstance(recording, str | os.PathLike):
+            return Clip(os.fspath(recording), channel=self._channel)
+        if not isinstance(recording, Clip):
+            kind = type(recording).__name__
+            raise UserError(f"a recording is a path or a numpy array, not {kind}")
+        return recording
 
     def _pooled(self, heard: Sequence[Heard]) -> Heard:
         if not (estimates := stacked_estimates(heard)):
@@ -135,16 +150,10 @@ def _listed(recordings: Recording | Iterable[Recording]) -> list[Recording]:
     return [recordings] if isinstance(recordings, str | os.PathLike | Clip) else [*recordings]
 
 
-def _clip(recording: object) -> Clip:
-    if isinstance(recording, str | os.PathLike):
-        return Clip(os.fspath(recording))
-    if not isinstance(recording, Clip):
-        raise UserError(f"a recording is a path or a numpy array, not {type(recording).__name__}")
-    return recording
-
-
 def _path(recording: Recording) -> str | None:
-    return _clip(recording).source if isinstance(recording, str | os.PathLike | Clip) else None
+    if isinstance(recording, Clip):
+        return recording.source
+    return os.fspath(recording) if isinstance(recording, str | os.PathLike) else None
 
 
 def _require_rate(rate: int | None) -> int:

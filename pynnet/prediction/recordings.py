@@ -1,7 +1,4 @@
-"""Marks by which a model knows its training recordings under any name, level or format.
-
-A mark is a length, and 256 bits of how the spectrum rises and falls: too little to give speech.
-"""
+"""The marks by which a model knows its training recordings under any name, level or format."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,17 +9,7 @@ from pyfeat.errors import UserError
 from pyfeat.files import ARCHIVE_FAULTS, atomic_write
 
 MARKS_FILE = "recordings.npy"
-STRETCHES, COEFFICIENTS = 32, 8
-LEAST_RISE = 0.01  # so that rounding does not decide where two stretches are the same
 MAX_OTHER_FRAMES, MAX_OTHER_BITS = 2, 56  # coding changes up to 46; other speech, 85 or more
-
-
-def mark_of(cepstra: np.ndarray) -> np.ndarray:
-    starts = np.arange(STRETCHES + 1) * len(cepstra) // (STRETCHES + 1)
-    sums = np.add.reduceat(cepstra.take(range(COEFFICIENTS), axis=1, mode="wrap"), starts)
-    means = sums / np.diff(starts, append=len(cepstra)).clip(1)[:, None]
-    bits = np.packbits(np.diff(means, axis=0) > LEAST_RISE).view("<u8")
-    return np.concatenate([np.array([len(cepstra)], np.uint64), bits])
 
 
 def write_marks(folder: Path, marks: Iterable[np.ndarray]) -> None:

@@ -1,28 +1,23 @@
 """From --systems to the systems of a run: groups, what they depend on, and copies for seeds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
 from pyfeat.errors import UserError
 from pyfeat.frontend.speech_streams import WORD_RATE
-from pyfeat.schema import Names, Schema, checked, read_yaml
+from pyfeat.schema import Names, Schema, checked, did_you_mean
+from pyfeat.yaml_files import read_yaml
 from pynnet.recipe.conf_files import files_by_name, merged, require_known
 from pynnet.systems.graph import with_sources
-from pynnet.systems.specs import (
-    BASELINE,
-    BEST,
-    MAJORITY,
-    FusionSpec,
-    NetworkSpec,
-    SystemSpec,
-    publisher_of,
-)
+from pynnet.systems.specs import BASELINE, BEST, MAJORITY, FusionSpec, NetworkSpec, SystemSpec
+from pynnet.systems.stream_names import BUILT_IN, is_own, publisher_of
 
 ALL, CHOSEN = "all", "chosen"
 OPTIONAL = "optional"  # the group that `all` leaves out
 SEED_MARK = "@"
+OWN_FEATURES = "own features"  # stands for any of them among a system's needs
 
 
 class Needs(Schema):
@@ -64,7 +59,7 @@ class Catalogue:
 
         order = with_sources(names, sources)
         _require_publishers(specs)
-        candidates = [k for k in order if specs[k].kind != "fusion" and is_for_everyone(k, specs)]
+        candidates = [k for k in order if specs[k].kind != "fusion" and may_be_best(k, specs)]
         specs = {name: self._spec(name, candidates) for name in order}
         chosen: dict[str, SystemSpec] = {}
         for name in with_sources(order, lambda name: specs[name].sources):
@@ -107,8 +102,26 @@ class Catalogue:
 
 def is_for_everyone(name: str, specs: Mapping[str, SystemSpec]) -> bool:
     """Not if it is meant for some speakers, or needs a transcript, which prediction lacks."""
+    return not specs[name].speakers and WORD_RATE not in _all_streams(name, specs)
+
+
+def may_be_best(name: str, specs: Mapping[str, SystemSpec]) -> bool:
+    """A model cannot compute the user's own features; if the baseline reads them, none is meant."""
+    has_own = {k: any(map(is_own, _all_streams(k, specs))) for k in (name, BASELINE)}
+    return is_for_everyone(name, specs) and has_own[name] <= has_own[BASELINE]
+
+
+def _all_streams(name: str, specs: Mapping[str, SystemSpec]) -> set[str]:
     read = with_sources([name], lambda name: specs[name].sources)
-    return not specs[name].speakers and all(WORD_RATE not in specs[k].streams for k in read)
+    return {stream for each in read for stream in specs[each].streams}
+
+
+def require_inputs(specs: Mapping[str, SystemSpec], features: Collection[str]) -> None:
+    for name, spec in specs.items():
+        for stream in set(filter(is_own, spec.streams)) - set(features):
+            hint = did_you_mean(stream, {*BUILT_IN, *features})
+            hint = hint or f"; for features of your own, set features.{stream}=FILE.scp"
+            raise UserError(f"system {name}: unknown input {stream}{hint}")
 
 
 def _require_publishers(specs: Mapping[str, SystemSpec]) -> None:
@@ -123,7 +136,11 @@ def needs_of(specs: Mapping[str, SystemSpec]) -> dict[str, Needs]:
     trained = [name for name, spec in specs.items() if spec.kind != "fusion"]
     per_fold = with_sources(trained, lambda name: specs[name].sources)
     return {
-        name: Needs(systems=spec.sources, streams=spec.training_streams, per_fold=name in per_fold)
+        name: Needs(
+            systems=spec.sources,
+            streams=[OWN_FEATURES if is_own(k) else k for k in spec.training_streams],
+            per_fold=name in per_fold,
+        )
         for name, spec in specs.items()
     }
 

@@ -10,7 +10,8 @@ from typing import Literal
 
 from pyfeat.errors import UserError
 from pyfeat.files import write_text
-from pyfeat.schema import Schema, checked, did_you_mean, read_yaml
+from pyfeat.schema import Schema, checked, did_you_mean
+from pyfeat.yaml_files import read_yaml
 from pynnet.recipe.locations import RECIPES
 from pynnet.recipe.settings import RECIPE_FILE, Settings, resolve_settings
 
@@ -58,6 +59,8 @@ class Choices(Schema):
                     absolute(value)
                 )
                 changes[key] = absolute(value) if is_path else value
+                if key.startswith("features.") and not value.startswith("["):
+                    changes[key] = ",".join(absolute(path.strip()) for path in value.split(","))
         corpus = absolute(corpus) if corpus else self.corpus
         return Choices(recipe=self.recipe, corpus=corpus, changes=changes)
 

@@ -12,7 +12,8 @@ from pynnet.recipe.work import Work
 from pynnet.systems.answers import Answers
 from pynnet.systems.contract import Estimates, Examples, Fitting, speaker_folds
 from pynnet.systems.panel import Panel, take_published
-from pynnet.systems.specs import FusionSpec, NetworkSpec, published_stream
+from pynnet.systems.specs import FusionSpec, NetworkSpec
+from pynnet.systems.stream_names import published_stream
 from pynnet.systems.system import Description, System
 
 ENSEMBLE_FOLDS = 5
@@ -99,7 +100,7 @@ class SystemJob:
         """An ensemble learns from dev, so its answers there come from fits on other speakers."""
         dev = self._dev
         truth = dev.truth(system.description.targets[0])
-        folds = speaker_folds(dev.speaker_column(), truth, ENSEMBLE_FOLDS)
+        folds = speaker_folds(dev.unit_column(), truth, ENSEMBLE_FOLDS)
         parts = []
         for fold in np.unique(folds):
             held = dev.where(folds == fold)

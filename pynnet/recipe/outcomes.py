@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from pynnet.fusion.best import best_estimates, choose_winners, fit_scale
-from pynnet.recipe.catalogue import is_for_everyone, seed_copy
+from pynnet.recipe.catalogue import may_be_best, seed_copy
 from pynnet.recipe.work import Work
 from pynnet.systems.answers import Answers
 
@@ -24,13 +24,9 @@ class Outcomes:
     @cached_property
     def winners(self) -> dict[str, str]:
         """Among the systems that can answer for any recording."""
-        work = self._work
-        rivals = {
-            name: found
-            for name, found in self.answers["dev"].items()
-            if name in (work.settings.candidates or [name])
-            and is_for_everyone(name, work.settings.system)
-        }
+        work, specs = self._work, self._work.settings.system
+        names = work.settings.candidates or [name for name in specs if may_be_best(name, specs)]
+        rivals = {name: found for name, found in self.answers["dev"].items() if name in names}
         return choose_winners(rivals, work.examples("dev", all_utts=True), work.traits)
 
     @cached_property

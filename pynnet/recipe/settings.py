@@ -4,23 +4,26 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import AfterValidator, Field, model_validator
 
+from pyfeat.channels import parse_channel
 from pyfeat.corpus.commonvoice import CommonVoiceSettings
 from pyfeat.corpus.traits import AGE_GROUP, MINOR, parse_groups
 from pyfeat.encoders.settings import EncoderSettings
 from pyfeat.errors import UserError
 from pyfeat.frontend.settings import FrontEnd
 from pyfeat.frontend.speech_streams import SPEECH_STREAMS, copy_of
-from pyfeat.schema import Names, Schema, checked, read_yaml
-from pynnet.recipe.catalogue import Catalogue, Needs, is_for_everyone, needs_of
+from pyfeat.listing.settings import Layout
+from pyfeat.schema import Listed, Names, Schema, Text, checked, did_you_mean
+from pyfeat.yaml_files import MAX_DEPTH, parse_yaml, read_yaml
+from pynnet.recipe.catalogue import Catalogue, Needs, is_for_everyone, needs_of, require_inputs
 from pynnet.recipe.conf_files import merged, named_file, require_known
 from pynnet.recipe.locations import CONF, IMPORTERS
 from pynnet.systems.specs import SystemSpec
+from pynnet.systems.stream_names import is_own
 
 RECIPE_FILE = "recipe.yaml"
-DEFAULT_FRONTEND = "thesis"
+DEFAULT_FRONTEND, TABLE_IMPORTER = "thesis", "table"
 MAX_GAUSSIANS = 16384
 MAX_DIM = 4096
 MAX_FOLDS = 100
@@ -39,6 +42,12 @@ def _column_names(names: list[str]) -> list[str]:
     if not all(name.isidentifier() for name in names):
         raise ValueError("name each column by one word, as in spk2NAME or utt2NAME")
     return names
+
+
+def _feature_name(name: str) -> str:
+    if not is_own(name):
+        raise ValueError("name features by one word that is none of voxage's own streams")
+    return name
 
 
 def _fold_count(folds: int) -> int:
@@ -78,6 +87,11 @@ class Settings(Seeds):
     importer: str
     download_url: str | None
     commonvoice: CommonVoiceSettings | None = None
+    layout: Layout | None = None
+    channel: Annotated[Text, AfterValidator(parse_channel)] | None = None
+    leave_out: Names | None = None
+    split_by: Annotated[Names, AfterValidator(_column_names)] | None = None
+    features: dict[Annotated[str, AfterValidator(_feature_name)], Listed[Path]] | None = None
     synthetic: bool
     traits: Annotated[Names, AfterValidator(_trait_names)]
     age_groups: Annotated[Names, AfterValidator(lambda groups: list(parse_groups(groups)))]
@@ -109,11 +123,15 @@ def resolve_settings(
     recipe: Path | None, corpus: str | None, changes: Mapping[str, str]
 ) -> Settings:
     values: dict[str, Any] = {"corpus": None, **read_yaml(CONF / "defaults.yaml")}
+    keys = set(values)
     sections = [key for key, value in values.items() if isinstance(value, dict)]
     if recipe:
-        values = merged(values, read_yaml(recipe / RECIPE_FILE))
+        for key, value in read_yaml(recipe / RECIPE_FILE).items():
+            values = merged(values, _nested(key, value))
     for key, text in changes.items():
-        values = merged(values, _nested(key, text))
+        values = merged(values, _nested(key, typed_value(key, text)))
+    if unknown := values.keys() - keys:
+        raise UserError(f"settings: unknown key {min(unknown)}{_nearest(min(unknown), keys)}")
     for key in sections:
         if not isinstance(values[key], dict):
             raise UserError(f"settings: {key} is a group of settings; set one, as {key}.NAME=VALUE")
@@ -122,7 +140,7 @@ def resolve_settings(
         (values["ubm"], "kaldi_file"),
         (values["ivector"], "kaldi_file"),
     ):
-        if section[key] and recipe:  # in a recipe's file, paths start at its folder
+        if section.get(key) and recipe:  # in a recipe's file, paths start at its folder
             section[key] = recipe / Path(str(section[key])).expanduser()
     if recipe and (own := recipe / str(values["encoder"]["model"])).is_dir():
         values["encoder"]["model"] = str(own)
@@ -131,6 +149,7 @@ def resolve_settings(
         require_known("preset of age_groups", groups, set(presets))
         values["age_groups"] = presets[groups]
     values["corpus"] = corpus or values["corpus"]
+    values["importer"] = values["importer"] or importer_for(values["corpus"], values["layout"])
     named_file("importer", str(values["importer"]), [IMPORTERS], ".py")
     values["frontend"] = _frontend(values["frontend"], bool(values["ubm"]["kaldi_file"]))
     folders = [*([recipe / "systems"] if recipe else []), CONF / "systems"]
@@ -141,11 +160,27 @@ def resolve_settings(
     streams = sorted(stream for stream in read if copy_of(stream)[0] in SPEECH_STREAMS)
     values |= {"system": specs, "systems": names, "needs": needs_of(specs), "streams": streams}
     settings = checked(Settings, values, "settings")
+    if settings.layout and settings.importer != TABLE_IMPORTER:
+        raise UserError(
+            f"layout is for tables and file names; remove importer: {settings.importer}"
+        )
+    if recipe and settings.features:
+        own_files = settings.features.items()
+        rooted = {name: [recipe / path.expanduser() for path in paths] for name, paths in own_files}
+        settings = settings.model_copy(update={"features": rooted})
+    require_inputs(specs, settings.features or {})
     for name in settings.candidates or []:
         require_known("candidate", name, set(names))
         if not is_for_everyone(name, specs):
             raise UserError(f"candidates: {name} needs a transcript, or is for some speakers only")
     return settings
+
+
+def importer_for(corpus: str | Path | None, layout: object = None) -> str:
+    """Kaldi's data directories if it looks like those, and otherwise tables and file names."""
+    marks = ("wav.scp", "utt2spk", "train/wav.scp", "train/utt2spk", "test/wav.scp", "dev/wav.scp")
+    is_kaldi = not corpus or any(Path(corpus, name).exists() for name in marks)
+    return "kaldi_dirs" if is_kaldi and not layout else TABLE_IMPORTER
 
 
 def frontend_values(preset: str) -> dict[str, Any]:
@@ -164,12 +199,28 @@ def _frontend(changes: dict[str, Any], imported_ubm: bool) -> dict[str, Any]:
     return frontend_values(str(preset or DEFAULT_FRONTEND)) | changes
 
 
-def _nested(key: str, text: str) -> Any:
+def typed_value(key: str, text: str) -> Any:
     """Single values stay text, which the schema converts; YAML would misread some paths."""
-    try:
-        value = yaml.safe_load(text) if text == "null" or text.startswith(("[", "{")) else text
-    except yaml.YAMLError:
-        raise UserError(f"--set {key}={text}: brackets or quotes do not match") from None
-    for part in reversed(key.split(".")):
+    starts = ("[",) if key == "layout.pattern" else ("[", "{")
+    return parse_yaml(text, f"--set {key}") if text == "null" or text.startswith(starts) else text
+
+
+def _nested(key: str, value: object) -> Any:
+    """What follows layout.values.TRAIT is one key, as a cell may hold dots."""
+    parts = key.split(".", 3 if key.startswith("layout.values.") else -1)
+    if len(parts) > MAX_DEPTH:
+        raise UserError(f"settings: {key[:60]} is nested deeper than the limit of {MAX_DEPTH}")
+    for part in reversed(parts):
         value = {part: value}
     return value
+
+
+def _nearest(key: str, keys: set[str]) -> str:
+    """Also among the keys of groups, as gaussians is of ubm."""
+    groups: list[type[Schema]] = [Ubm, Ivector, Split, Layout]
+    inner = {name: f"{k.__name__.lower()}.{name}" for k in groups for name in k.model_fields}
+    return (
+        f"; did you mean {inner[key]}?"
+        if key in inner
+        else did_you_mean(key, keys | {*inner.values()})
+    )

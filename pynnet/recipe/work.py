@@ -17,14 +17,15 @@ from pyfeat.tsv import read_tsv
 from pynnet.recipe.settings import Settings
 from pynnet.systems.answers import Answers
 from pynnet.systems.contract import Examples
-from pynnet.systems.specs import BEST, publisher_of
+from pynnet.systems.specs import BEST
+from pynnet.systems.stream_names import is_own, publisher_of
 
 POOLED = ("train", "dev")  # what folds divide
 
 
 def _is_shared(stream: str) -> bool:
     """Nothing that is fitted goes into these, so all folds read the same files."""
-    return copy_of(stream)[0] in (*FRAME_STREAMS, *SPEECH_STREAMS)
+    return copy_of(stream)[0] in (*FRAME_STREAMS, *SPEECH_STREAMS) or is_own(stream)
 
 
 class Work:
@@ -108,6 +109,8 @@ class Work:
             return self.system(system) / "frames.scp"
         if stream in FRAME_STREAMS:
             return self.features(name) / f"{stream}.scp"
+        if is_own(stream):
+            return self.exp / "own_features" / name / f"{stream}.scp"
         folder = self.exp if _is_shared(stream) else self.models
         return folder / {"ivector": "ivectors"}.get(stream, stream) / name / f"{stream}.scp"
 
@@ -123,6 +126,11 @@ class Work:
         rows = {utt: text for path in paths for utt, text in read_table(path, str).items()}
         return {utt: rows[utt] for utt in self._speakers(part)} if self.fold else rows
 
+    def lengths(self, part: str) -> dict[str, int]:
+        """Each utterance's frames of speech."""
+        rows = self.utterance_table("utt2speech_frames", part)
+        return {utt: int(text) for utt, text in rows.items()}
+
     def statuses(self, part: str) -> dict[str, str]:
         rows = self.utterance_table("utt2status", part)
         return {utt: text.split()[0] for utt, text in rows.items()}
@@ -135,8 +143,9 @@ class Work:
         for stream, rows in opened.items():
             if missing := set(utts) - set(rows):
                 raise UserError(f"{self.scp(stream, part)} lacks {some(missing)}")
-        labels = with_derived(self._directory(part).labels, self.traits)
-        return Examples(utts, opened, speakers, labels)
+        data = self._directory(part)
+        labels = with_derived(data.labels, self.traits)
+        return Examples(utts, opened, speakers, labels, units=data.units)
 
     def answers(self, system: str, part: str) -> Answers:
         return Answers.read(self.system(system) / f"{part}.tsv", self.traits)

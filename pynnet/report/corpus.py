@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pyfeat.corpus import overview
 from pyfeat.corpus.datadir import joined
 from pyfeat.corpus.sets import SETS
 from pyfeat.corpus.tables import read_table
-from pyfeat.corpus.traits import with_derived
 from pyfeat.frontend.streams import OK
 from pynnet.recipe.work import Work
 from pynnet.report.blocks import Chart, Section, Table
@@ -31,10 +31,8 @@ def pitch(work: Work) -> Section:
 
 
 def make_up(work: Work) -> Section:
-    columns = [_facts(work, name) for name in SETS]
-    rows = [[fact, *(column[fact] for column in columns)] for fact in columns[0]]
     note = f"No speaker is in two sets. {_use_of_sets(work)}"
-    table = Table("corpus", "Sets", [["", *SETS], *rows])
+    table = Table("corpus", "Sets", overview.side_by_side({k: _facts(work, k) for k in SETS}))
     return Section("The corpus", note, speakers_by_age(_everyone(work)), [table])
 
 
@@ -48,16 +46,12 @@ def _facts(work: Work, name: str) -> dict[str, str]:
     data = work.sets[name]
     statuses = read_table(work.features(name) / "utt2status", str).values()
     frames = sum(read_table(work.features(name) / "utt2speech_frames", int).values())
-    facts = {
-        "speakers": str(len(set(data.speakers.values()))),
-        "utterances": str(len(data.speakers)),
+    return {
+        **overview.sizes(data),
         "unreadable or without speech": str(sum(status != OK for status in statuses)),
         "hours of speech": f"{frames * work.settings.frontend.shift_ms / 3.6e6:.2f}",
+        **overview.make_up(data, work.traits),
     }
-    for trait, labels in with_derived(data.labels, work.traits).items():
-        counts = data.speakers_by_label(labels)
-        facts |= {f"speakers: {trait} {k}": str(counts[k]) for k in work.traits[trait].classes}
-    return facts
 
 
 def speakers_by_age(everyone: Examples) -> list[Chart]:

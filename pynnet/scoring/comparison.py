@@ -56,7 +56,7 @@ class Pair:
     def __init__(
         self, first: Estimates, second: Estimates, examples: Examples, traits: Mapping[str, Trait]
     ) -> None:
-        self._speakers = examples.speaker_column()
+        self._speakers = examples.unit_column()
         self._scored = {}
         for name in (name for name in traits if name in first and name in second):
             trait = traits[name]

@@ -16,29 +16,29 @@ DECIMALS = 4
 
 
 def score_rows(
-    answers: Answers, labels: Labels, traits: Mapping[str, Trait]
+    answers: Answers, labels: Labels, traits: Mapping[str, Trait], units: Mapping[str, str] = {}
 ) -> Iterator[dict[str, object]]:
     utts = list(answers.speakers)
-    speakers = np.array(list(answers.speakers.values()))
+    examples = Examples(utts, {}, answers.speakers, labels, units=units)
+    speakers, resampled = examples.speaker_column(), examples.unit_column()
     parts = {"all": set(utts), **subsets(labels)}
     members = {part: np.array([utt in inside for utt in utts]) for part, inside in parts.items()}
     for name, estimates in answers.estimates.items():
         trait = traits[name]
-        examples = Examples(utts, {}, labels=labels)
         truth = examples.truth(trait)
         known = ~np.isnan(truth)
         if not known.any():
             continue
         found = metrics(trait, estimates[known], examples.truth_near(trait, estimates)[known])
         scored = {
-            part: (restricted(found, inside[known]), speakers[known & inside])
+            part: (restricted(found, inside[known]), resampled[known & inside])
             for part, inside in members.items()
             if (known & inside).any()
         }
         means, firsts = _by_speaker(estimates[known], truth[known], speakers[known])
         people = replace(examples, utts=np.array(utts)[known][firsts].tolist())
         pooled_metrics = metrics(trait, means, people.truth_near(trait, means))
-        scored["by_speaker"] = pooled_metrics, speakers[known][firsts]
+        scored["by_speaker"] = pooled_metrics, resampled[known][firsts]
         for part, (part_metrics, part_speakers) in scored.items():
             bootstrap = Bootstrap(part_speakers)
             for key, metric in part_metrics.items():

@@ -24,10 +24,15 @@ class Examples:
     speakers: Mapping[str, str] = field(default_factory=dict)
     labels: Labels = field(default_factory=dict)
     answers: Mapping[str, Estimates] = field(default_factory=dict)  # other systems', by name
+    units: Mapping[str, str] = field(default_factory=dict)  # as a data directory's
 
     def vectors(self, streams: Sequence[str]) -> np.ndarray:
-        """A row per utterance, with the streams side by side."""
-        return np.hstack([[self.streams[name][utt] for utt in self.utts] for name in streams])
+        """A row per utterance, with the streams side by side; of frames, mean and deviation."""
+        return np.hstack([[_flat(self.streams[name][u]) for u in self.utts] for name in streams])
+
+    def frames(self, stream: str, utt: str) -> np.ndarray:
+        """A vector is one frame."""
+        return np.atleast_2d(self.streams[stream][utt])
 
     def blocks(self, size: int) -> Iterator["Examples"]:
         """For reading streams a part at a time; other systems' answers are left out."""
@@ -61,6 +66,11 @@ class Examples:
 
     def speaker_column(self) -> np.ndarray:
         return np.array([self.speakers[utt] for utt in self.utts])
+
+    def unit_column(self) -> np.ndarray:
+        """What folds and resamples keep whole: each speaker, with those that `split_by` ties on."""
+        speakers = (self.speakers[utt] for utt in self.utts)
+        return np.array([self.units.get(speaker, speaker) for speaker in speakers])
 
     def where(self, chosen: np.ndarray) -> "Examples":
         answers = {
@@ -101,6 +111,13 @@ class Kind(Protocol):
     def load(
         self, spec: Any, targets: Sequence[Trait], arrays: Arrays, device: str
     ) -> Callable[[Examples], Estimates]: ...
+
+
+def _flat(rows: np.ndarray) -> np.ndarray:
+    if rows.ndim == 1:
+        return rows
+    known = np.nan_to_num(rows)
+    return np.concatenate([known.mean(axis=0), known.std(axis=0)])
 
 
 def pooled(estimates: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -40,7 +40,7 @@ def fit(spec: LinearSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
         truth = examples.truth(trait)
         known = ~np.isnan(truth)
         vectors = examples.vectors(spec.inputs).reshape(-1, len(centre))[known]
-        speakers = examples.speaker_column()
+        speakers = examples.unit_column()
         return Labelled(length_normalised(vectors - centre), truth[known], speakers[known])
 
     arrays = {"centre": centre}

@@ -8,7 +8,8 @@ import numpy as np
 
 from pynnet.systems.contract import Estimates, Examples
 from pynnet.systems.graph import with_sources
-from pynnet.systems.specs import FRAMES, SystemSpec, published_stream, publisher_of
+from pynnet.systems.specs import SystemSpec
+from pynnet.systems.stream_names import FRAMES, published_stream, publisher_of
 from pynnet.systems.system import System
 
 

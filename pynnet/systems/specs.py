@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     Field,
     PositiveFloat,
@@ -16,45 +15,29 @@ from pyfeat.frontend.speech_streams import (
     ALIGNED_FRAMES,
     LOGMEL,
     SPEECH_STREAMS,
-    SPEECH_VECTORS,
     copy_name,
 )
-from pyfeat.schema import Names, Schema, unless_set
+from pyfeat.schema import Listed, Names, Schema, unless_set
 from pynnet.systems.layer_specs import Attention, Cnn, Dense, Layer, Pool, Whisper
 from pynnet.systems.model_specs import Model
+from pynnet.systems.stream_names import (
+    MFCC,
+    SEQUENCES,
+    VAD,
+    Frames,
+    Input,
+    Ivector,
+    Vector,
+    VectorOrFrames,
+    is_own,
+    published_stream,
+    publisher_of,
+)
 
 BASELINE, BEST, MAJORITY = "baseline", "best", "majority"
-IVECTOR, MFCC, VAD = "ivector", "mfcc", "vad"
-SEQUENCES = (MFCC, LOGMEL)
 MAX_COPIES = 50
 
-VECTORS = (IVECTOR, *SPEECH_VECTORS)
-FRAMES = "(frames)"  # no trait has this name; the key of the stream that a network publishes
-
-
-def published_stream(system: str) -> str:
-    return f"{system}.frames"
-
-
-def publisher_of(stream: str) -> str:
-    """Empty for a stream that comes from the audio."""
-    return stream.rpartition(".")[0]
-
-
-def _one_of(*names: str, published: bool = False) -> AfterValidator:
-    def check(name: str) -> str:
-        if name in names or (published and name == published_stream(publisher_of(name))):
-            return name
-        raise ValueError(f"name one of {', '.join(names)}{', or SYSTEM.frames' * published}")
-
-    return AfterValidator(check)
-
-
 type Scaling = Literal["standard", "minmax"]
-type Vector = Annotated[str, _one_of(*VECTORS)]
-type Input = Annotated[str, _one_of(*VECTORS, *SEQUENCES, *ALIGNED_FRAMES)]
-type Frames = Annotated[str, _one_of(*ALIGNED_FRAMES, LOGMEL, published=True)]
-type VectorOrFrames = Annotated[str, _one_of(*VECTORS, *ALIGNED_FRAMES, LOGMEL, published=True)]
 
 
 class _Spec(Schema):
@@ -89,7 +72,7 @@ def _from(stream: str, renamed: Callable[[str], str]) -> str:
 class LinearSpec(_Spec):
     kind: Literal["linear"]
     stage: int = Field(default=5, ge=5, le=7)
-    inputs: list[Literal["ivector"]] = Field(min_length=1)
+    inputs: Listed[Ivector] = Field(min_length=1)
 
     @property
     def streams(self) -> list[str]:
@@ -153,7 +136,7 @@ class ClassicalSpec(_Spec):
 class GmmSpec(_Spec):
     kind: Literal["gmm"]
     stage: int = Field(default=5, ge=5, le=7)
-    inputs: list[Frames] = Field(min_length=1, max_length=1)
+    inputs: Listed[Frames] = Field(min_length=1, max_length=1)
     gaussians: int = Field(ge=1, le=2048)
 
     @property
@@ -201,7 +184,7 @@ class Training(Schema):
 class NetworkSpec(_OnCopies):
     kind: Literal["network"]
     stage: int = Field(default=6, ge=5, le=7)
-    inputs: list[Input] = Field(min_length=1)
+    inputs: Listed[Input] = Field(min_length=1)
     branches: dict[Input, list[Layer]] = {}  # noqa: RUF012 (before the inputs are joined)
     towers: list[list[Layer]] = unless_set([])  # side by side, after the inputs are joined
     join: Literal["concatenate", "sum"] = unless_set("concatenate")  # of the towers
@@ -220,9 +203,10 @@ class NetworkSpec(_OnCopies):
             raise ValueError(f"branches has {min(spare)}, which is not among the inputs")
         if isinstance(self.targets, list) and (unknown := set(self.heads) - set(self.targets)):
             raise ValueError(f"heads has {min(unknown)}, which is not among the targets")
-        if set(SEQUENCES) <= set(self.inputs):
-            raise ValueError(f"inputs may hold only one of {' and '.join(SEQUENCES)}")
-        if any((name in ALIGNED_FRAMES) != bool(self.windows) for name in self.inputs):
+        if len(sequences := list(filter(self._is_sequence, self.inputs))) > 1:
+            raise ValueError(f"inputs may hold only one of {' and '.join(sequences)}")
+        ours = (name for name in self.inputs if not is_own(name))
+        if any((name in ALIGNED_FRAMES) != bool(self.windows) for name in ours):
             raise ValueError(f"windows goes with the inputs {' and '.join(ALIGNED_FRAMES)} alone")
         if not all(
             isinstance(k, Dense | Cnn) for row in (*self.towers, self.each_head) for k in row
@@ -232,7 +216,7 @@ class NetworkSpec(_OnCopies):
         if self.join == "sum" and (len(ends) != 1 or 0 in ends):
             raise ValueError("towers that are summed must end in dense layers of one width")
         for name in self.inputs:
-            is_sequence = name in SEQUENCES
+            is_sequence = self._is_sequence(name)
             for place, layer in enumerate(self.branches.get(name, [])):
                 if isinstance(layer, Whisper) and (place or name != LOGMEL):
                     raise ValueError(f"branches.{name}: whisper must be the first layer on logmel")
@@ -252,7 +236,12 @@ class NetworkSpec(_OnCopies):
 
     @property
     def sequence(self) -> str | None:
-        return next((name for name in self.inputs if name in SEQUENCES), None)
+        return next(filter(self._is_sequence, self.inputs), None)
+
+    def _is_sequence(self, name: str) -> bool:
+        """The user's own features are one if their branch pools them."""
+        is_pooled = any(isinstance(k, Attention | Pool) for k in self.branches.get(name, []))
+        return name in SEQUENCES or (is_own(name) and is_pooled)
 
     @property
     def streams(self) -> list[str]:

@@ -26,16 +26,22 @@ class Follower:
         self._read_to = {log: log.stat().st_size if log.exists() else 0 for log in logs}
         self._counts: dict[Path, tuple[int, int, int]] = {}  # first seen, done, total
         self._label, self._began = "", time.monotonic()
+        self._said: set[str] = set()  # a job that is started again repeats its notes
 
     def new_notes(self) -> Iterator[str]:
         """Reading them also brings `status` up to date."""
         for log, position in self._read_to.items():
+            if not log.exists():  # its job is yet to start
+                continue
             with log.open("rb") as file:
                 file.seek(position)
                 whole_lines, newline, _ = file.read().rpartition(b"\n")
             self._read_to[log] += len(whole_lines + newline)
             for line in whole_lines.decode(errors="replace").splitlines():
-                if line.startswith("note: "):
+                if line.startswith("show: "):
+                    yield line.removeprefix("show: ")
+                elif line.startswith("note: ") and line not in self._said:
+                    self._said.add(line)
                     yield line
                 elif match := _PROGRESS.fullmatch(line):
                     self._advance(log, int(match[1]), int(match[2]), match[3])

@@ -17,15 +17,21 @@ _RSS_UNIT_BYTES = 1 if sys.platform == "darwin" else 1024
 class Job:
     command: Sequence[str]
     log: Path
+    threads: int
     process: "subprocess.Popen[bytes] | None" = None
     status: int | None = None
     peak_mb: float = 0
+    loss: str = ""  # what is known of it, if a cluster gave no status
 
-    def start(self, threads: int, lock: int) -> None:
+    @property
+    def pid(self) -> int | None:
+        return self.process.pid if self.process and self.status is None else None
+
+    def start(self, lock: int) -> None:
         # pyfeat runs its own threads, each on a single-threaded BLAS; torch uses OpenMP's.
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"}
-        environment |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
-        self._write(f"# {shlex.join(self.command)}\n# Started at {time.ctime()}")
+        environment |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(self.threads))
+        self._write(f"# {shlex.join(self.command)}\n# Started at {time.ctime()} on {os.uname()[1]}")
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
                 self.command,

@@ -1,7 +1,8 @@
 """One run at a time in a work folder.
 
 run.sh's own process holds `.lock`, so that lock dies with it. Its steps and their jobs hold
-`jobs.lock`, by which a restart knows that some are left over, and when they are gone.
+`jobs.lock`, by which a restart knows that some are left over, and when they are gone. Tasks on a
+cluster's nodes share `tasks.lock` likewise.
 """
 
 import contextlib
@@ -40,10 +41,23 @@ def lock_jobs(work: Path) -> int:
     if left and left["host"] == socket.gethostname():
         for pid in left["pids"]:
             with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.kill(pid, signal.SIGKILL)
+                os.kill(pid, signal.SIGKILL if pid > 0 else signal.SIGTERM)  # a launcher cancels
     if not _acquire(descriptor, SECONDS_FOR_LEFTOVERS):
         raise Refusal(f"jobs of an earlier run still write to {work} ({left}); end them first")
     return descriptor
+
+
+def tasks_file(work: Path) -> Path:
+    return state_folder(work) / "tasks.lock"
+
+
+def await_tasks(work: Path) -> None:
+    """They end by themselves once their orders are withdrawn."""
+    with tasks_file(work).open("a+") as file:
+        if not _acquire(file.fileno(), SECONDS_FOR_LEFTOVERS):
+            raise Refusal(
+                f"an earlier run's jobs on the cluster still write to {work}; cancel them"
+            )
 
 
 def record_jobs(work: Path, pids: Sequence[int]) -> None:

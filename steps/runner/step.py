@@ -7,7 +7,11 @@ only       of that output, the names of the files that matter, if not all do
 writes     its files and folders, which are cleared before it starts anew
 resumes    after a kill, keep its files and checkpoints instead of starting anew
 light      takes one core, so that others run beside it
-array      run as --nj jobs of one thread, not as one job of --nj threads
+array      run as --nj jobs of one thread, which share the parts of the sets, not as one job
+shards     on a cluster, its job asks for arrays that take its sums in parts
+here       on a cluster, its job runs where run.sh does; with shards, as it only joins them
+gpu        it runs on `device`; or the streams and kinds of system for which it does
+memory_mb  about what one of its jobs takes, by which fewer run at once on this machine
 each       "system": one step per chosen system, whose name replaces SYSTEM above, after the
            systems that it reads; "stream": one per stream that they take from excerpts, whose name
            replaces STREAM; "fold": one more per fold, which writes under exp/folds/K
@@ -18,9 +22,12 @@ by_output  steps after it are redone only if its files change
 """
 
 import ast
+import glob
 import hashlib
 import json
+import math
 import os
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -32,6 +39,7 @@ from runner.run import read_json, remove, state_folder, write_whole
 
 SCRIPTS = Path(__file__).resolve().parents[1]
 SOURCES_FILE = "sources.json"  # where a job lists the files outside the work folder that it read
+PART_UTTERANCES = 250
 
 
 @dataclass(frozen=True)
@@ -45,33 +53,49 @@ class Step:
 
     @property
     def name(self) -> str:
-        return self._key.replace("_system.", "_", 1).replace("_stream.", "_", 1)
+        return self.key.replace("_system.", "_", 1).replace("_stream.", "_", 1)
 
     @property
-    def _key(self) -> str:
+    def key(self) -> str:
         fold = f"fold{self.fold}" if self.fold else ""
         stream = "" if "for" in self.declared else self.stream
         return ".".join(filter(None, [self.script.stem, self.system, stream, fold]))
 
     @property
     def stamp_file(self) -> Path:
-        return state_folder(self.work) / "done" / f"{self._key}.json"
+        return state_folder(self.work) / "done" / f"{self.key}.json"
 
     @property
     def scratch(self) -> Path:
-        return state_folder(self.work) / "started" / self._key
+        return state_folder(self.work) / "started" / self.key
 
     @property
     def _shelf(self) -> keeping.Shelf:
-        return keeping.Shelf(self.work, self._key, [self.work / n for n in self._listed("writes")])
+        return keeping.Shelf(self.work, self.key, [self.work / n for n in self._listed("writes")])
 
     @property
     def _writes_data(self) -> bool:
         return any(name.startswith("data/") for name in self._listed("writes"))
 
-    def log(self, job: int) -> Path:
-        suffix = f".{job}" if self.declared.get("array") else ""
-        return self.work / "exp" / "log" / f"{self._key}{suffix}.log"
+    @property
+    def uses_gpu(self) -> bool:
+        settings, users = _settings(self.work), self.declared.get("gpu", [])
+        subject = settings["system"][self.system]["kind"] if self.system else self.stream
+        return settings["device"] != "cpu" and (users is True or subject.partition("+")[0] in users)
+
+    @property
+    def memory_mb(self) -> int:
+        return int(self.declared.get("memory_mb", 100))
+
+    def part_count(self) -> int:
+        tables = (path.read_bytes() for path in self.work.glob("data/*/utt2spk"))
+        return max(1, sum(math.ceil(len(text.splitlines()) / PART_UTTERANCES) for text in tables))
+
+    def log(self, task: int = 0) -> Path:
+        return self.work / "exp" / "log" / f"{self.key}{f'.{task}' * bool(task)}.log"
+
+    def numbered_logs(self) -> Iterator[Path]:
+        return self.log().parent.glob(f"{self.key}.[0-9]*.log")
 
     def _listed(self, what: str) -> list[str]:
         items = [
@@ -270,6 +294,11 @@ def _changed(old: dict[str, Any], new: dict[str, Any]) -> str:
 
 
 def file_state(path: str) -> list[int] | None:
+    """Size and time; of FOLDER/**/*.SUFFIX, a checksum of the names of all such files."""
+    folder, any_depth, suffix = path.partition("/**/*")
+    if any_depth:
+        names = glob.glob(f"**/*{suffix}", root_dir=folder, recursive=True)
+        return [zlib.crc32(os.fsencode("\0".join(sorted(names))))]
     try:
         status = os.stat(path)
     except (OSError, ValueError):

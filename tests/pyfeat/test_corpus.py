@@ -65,7 +65,7 @@ def test_tables_as_people_save_them_read_the_same(tmp_path, changes):
         ({"spk2gender": "speaker gender\na f\nb m\n"}, "line 1.*speaker gender"),
         ({"spk2gender": "A f\nB m\n"}, "has A, B, unknown to utt2spk"),
         ({"spk2age": "a 7\nb 1962\n"}, "spk2age, line 2"),
-        ({"spk2age": "a 7;6\nb 9\n"}, "spk2age, line 1"),
+        ({"spk2age": "a 7;16\nb 9\n"}, "spk2age, line 1"),
         ({"spk2age": "a 7\nb 9\na 8\n"}, "line 3.*another value"),
         ({"utt2spk": "a-1 a\na-2 a x\nb-1 b\n"}, "line 2.*two columns"),
         ({"utt2spk": "a-1 a\nb-1 b\n"}, "wav.scp has a-2"),

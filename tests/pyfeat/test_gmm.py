@@ -10,7 +10,7 @@ from pyfeat.device import Device
 from pyfeat.gmm.models import DiagGmm, FullGmm
 from pyfeat.gmm.scoring import DiagScorer, FullScorer
 from pyfeat.gmm.training import TrainingFrames, train_ubm
-from pyfeat.gmm.updates import diag_iteration, full_iteration
+from pyfeat.gmm.updates import diag_sums, diag_update, full_sums, full_update
 from pyfeat.kaldi.models import read_gmm, write_gmm
 
 
@@ -42,7 +42,7 @@ def clustered_frames(seed=0):
         str(i): centres[rng.integers(40, size=300)] + rng.normal(size=(300, 5)) @ mixing
         for i in range(60)
     }
-    return TrainingFrames({key: frames.astype(np.float32) for key, frames in draw.items()}, 18000)
+    return TrainingFrames.of({key: frames.astype(np.float32) for key, frames in draw.items()})
 
 
 def train(folder, device, gaussians=16, full=True):
@@ -77,7 +77,7 @@ def test_a_full_iteration_is_the_textbook_one(cpu):
     gmm, frames = random_full_gmm(rng, 4, 3), rng.normal(0, 3, (9000, 3)).astype(np.float32)
     joint = log_joint(gmm, frames)
     posteriors = np.exp(joint - logsumexp(joint, axis=1, keepdims=True))
-    updated, objective = full_iteration(gmm, np.array_split(frames, 3), cpu)
+    updated, objective = full_update(gmm, full_sums(gmm, np.array_split(frames, 3), cpu))
     assert objective == pytest.approx(logsumexp(joint, axis=1).mean(), rel=1e-5)
     for weights, mean, covariance in zip(
         posteriors.T, updated.means, updated.covariances, strict=True
@@ -128,7 +128,7 @@ def test_resuming_gives_the_same_model(tmp_path, cpu, last):
 
 def test_constant_frames_and_starved_gaussians_stay_finite(cpu):
     gmm = DiagGmm.of(np.full(2, 0.5), np.array([[0.0, 0], [500, 500]]), np.ones((2, 2)))
-    updated, objective = diag_iteration(gmm, [np.zeros((200, 2), np.float32)], cpu)
+    updated, objective = diag_update(gmm, diag_sums(gmm, [np.zeros((200, 2), np.float32)], cpu))
     assert np.isfinite(objective)
     np.testing.assert_allclose(updated.variances, [[1e-3, 1e-3], [1, 1]], rtol=1e-5)
     np.testing.assert_allclose(updated.means[1], 500)

@@ -106,7 +106,7 @@ def test_torch_runs_the_same_code_to_the_same_result(name, tmp_path, cpu, monkey
 
     def pipeline(folder, device):
         checkpoints = Checkpoints(folder / "ubm", write_gmm, read_gmm)
-        ubm = train_ubm(TrainingFrames(frames, 300 * 80), 8, True, 0, device, checkpoints)
+        ubm = train_ubm(TrainingFrames.of(frames), 8, True, 0, device, checkpoints)
         return train(folder, device, frames, ubm, passes=3)[0], train(
             folder / "d", device, frames, ubm.diagonal()
         )[0]

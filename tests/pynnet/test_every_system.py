@@ -11,7 +11,7 @@ from pynnet.recipe.locations import CONF
 from pynnet.recipe.settings import resolve_settings
 from pynnet.scoring.metrics import selection_error
 from pynnet.systems.panel import Panel
-from pynnet.systems.specs import FRAMES, published_stream
+from pynnet.systems.stream_names import FRAMES, published_stream
 from pynnet.systems.system import System
 from tests.pynnet.toys import examples, fit
 

@@ -14,6 +14,7 @@ from pyfeat.corpus.commonvoice import read_language
 from pyfeat.corpus.datadir import read_corpus
 from pyfeat.corpus.tables import read_table
 from pyfeat.errors import UserError
+from pyfeat.listing.clips import Parts
 from pynnet import Predictor
 from pynnet.prediction.inputs import entries_of
 from pynnet.recipe.locations import SHIPPED_MODEL
@@ -149,7 +150,7 @@ def test_linked_folders_are_searched_once(corpus, tmp_path):
     (tmp_path / "real/circle").symlink_to(tmp_path / "real")
     (tmp_path / "study").mkdir()
     (tmp_path / "study/linked").symlink_to(tmp_path / "real")
-    (entry,) = entries_of(str(tmp_path / "study"), None, ())
+    (entry,) = entries_of(str(tmp_path / "study"), None, (), Parts())
     assert entry.clip.source.endswith("study/linked/a.wav")
 
 

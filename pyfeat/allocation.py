@@ -1,5 +1,6 @@
-"""How much memory this process may still take."""
+"""The cores and the memory that this process may take."""
 
+import os
 import resource
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,8 +8,25 @@ from pathlib import Path
 import psutil
 
 
+def usable_cores() -> int:
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    return min(cores, allocated_cores() or cores)
+
+
+def allocated_cores() -> int:
+    """Of a batch job, which not every cluster binds to them; 0 outside one."""
+    return _number("SLURM_CPUS_ON_NODE") or _number("NSLOTS")
+
+
+def _number(variable: str) -> int:
+    return int(text) if (text := os.environ.get(variable, "")).isdecimal() else 0
+
+
 def free_host_bytes() -> int:
     limits = [int(psutil.virtual_memory().available), *cgroup_limits()]
+    if megabytes := _number("SLURM_MEM_PER_NODE"):
+        limits.append(megabytes << 20)
     address_space = resource.getrlimit(resource.RLIMIT_AS)[0]
     if address_space != resource.RLIM_INFINITY:
         limits.append(address_space - psutil.Process().memory_info().vms)

@@ -1,4 +1,4 @@
-from pyfeat.memory import cgroup_limits
+from pyfeat.allocation import cgroup_limits
 
 
 def test_a_batch_jobs_limit_is_found_in_both_cgroup_layouts(tmp_path):

@@ -1,0 +1,1 @@
+"""Corpora that are listed in tables or by file names, as people keep them."""
