@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 # What reading a damaged archive of arrays, or building a model from it, may raise.
-ARCHIVE_FAULTS = (ValueError, KeyError, RuntimeError, EOFError, zipfile.BadZipFile)
+ARCHIVE_FAULTS = (ValueError, TypeError, LookupError, RuntimeError, EOFError, zipfile.BadZipFile)
 
 
 @contextmanager

@@ -88,9 +88,9 @@ def earlier_choices(work: Path, options: argparse.Namespace) -> Choices:
         return Choices(recipe=recipe or own or (None if options.corpus else DEFAULT_RECIPE))
     before = Choices.read(work)
     is_renamed = Path(recipe or own or "").name != before.title
-    if own and before.recipe and recipe in (None, own) and before.recipe != own:
+    if own and before.recipe != own and (recipe == own or (before.recipe and not recipe)):
         # A recipe's folder that was copied starts from its own settings; one that moved goes on.
-        is_copy = is_renamed and (RECIPES / before.recipe / RECIPE_FILE).exists()
+        is_copy = is_renamed and before.recipe and (RECIPES / before.recipe / RECIPE_FILE).exists()
         return Choices(recipe=own) if is_copy else before.model_copy(update={"recipe": own})
     if recipe not in (None, before.recipe) and is_renamed:
         raise UserError(f"{work} holds the work of {before.title}; use another --work")

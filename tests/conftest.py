@@ -1,13 +1,13 @@
 import os
 import shutil
 import subprocess
-from pathlib import Path
+import tempfile
 
 import pytest
 from hypothesis import settings
 
 from pyfeat.device import Device
-from tests.helpers import QUICK, Recipe, small_corpus
+from tests.helpers import ENVIRONMENT, QUICK, Recipe, call, shared, small_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -20,10 +20,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def mini_corpus():
-    folder = Path(os.environ.get("VOXAGE_TEST_DATA", ""), "corpora", "speechocean762-mini")
-    if not folder.is_dir():
-        pytest.skip("VOXAGE_TEST_DATA does not name the folder with corpora/speechocean762-mini")
-    return folder.resolve()
+    return shared("corpora/speechocean762-mini")
 
 
 @pytest.fixture(scope="session")
@@ -42,6 +39,21 @@ def kaldi():
         assert result.returncode == 0, result.stderr[-2000:]
 
     return run
+
+
+@pytest.fixture(scope="session")
+def slurm():
+    """A real Slurm of one node on loopback. Gives the tasks in its queue, as (id, name, state)."""
+    script = shared("peers/slurm_single_node.sh")
+    if not shutil.which("slurmctld", path=f"{os.environ['PATH']}:/usr/sbin"):
+        pytest.skip("Slurm's daemons are not installed")
+    ports = {"TEST_SLURM_PORT": str(20000 + os.getpid() % 5000 * 2)}
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:  # its sockets need a short path
+        subprocess.run(["bash", script, "start", folder], env=os.environ | ports, check=True)
+        ENVIRONMENT["SLURM_CONF"] = f"{folder}/slurm.conf"
+        listing = "squeue", "--noheader", "--array", "--format=%i %j %T"
+        yield lambda: [line.split() for line in call(*listing).stdout.splitlines()]
+        subprocess.run(["bash", script, "stop", folder], check=True)
 
 
 @pytest.fixture(scope="session")

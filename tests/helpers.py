@@ -6,7 +6,9 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pytest
 import soundfile
+from praatio import textgrid
 
 from pyfeat.corpus.synthetic import RATE, Voice
 from pyfeat.frontend.settings import FrontEnd
@@ -15,6 +17,12 @@ from pynnet.recipe.settings import frontend_values
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = os.environ | {"VOXAGE_ENV": sys.prefix, "PYTHONPATH": str(ROOT)}
+
+
+def shared(name):
+    if not (path := Path(os.environ.get("VOXAGE_TEST_DATA", ""), name)).exists():
+        pytest.skip(f"VOXAGE_TEST_DATA does not name the folder with {name}")
+    return path.resolve()
 
 
 def sets(*assignments):
@@ -62,18 +70,30 @@ def small_corpus(folder):
     return folder
 
 
-def voxage(*words, status=0, cwd=None):
-    command = [sys.executable, "-m", "pynnet", *map(str, words)]
+def write_textgrid(path, tiers, encoding="utf-8"):
+    grid = textgrid.Textgrid()
+    for name, intervals in tiers.items():
+        grid.addTier(textgrid.IntervalTier(name, intervals, 0, 9))
+    grid.save(str(path), "long_textgrid", True)
+    path.write_text(path.read_text(encoding="utf-8"), encoding=encoding)
+
+
+def call(*words, status=0, cwd=None):
+    command = list(map(str, words))
     result = subprocess.run(command, capture_output=True, text=True, env=ENVIRONMENT, cwd=cwd)
-    assert result.returncode == status, result.stderr
+    assert result.returncode == status, result.stdout + result.stderr
     return result
 
 
-def wait_until(condition, seconds=120):
+def voxage(*words, **options):
+    return call(sys.executable, "-m", "pynnet", *words, **options)
+
+
+def wait_until(condition, seconds=120, pause=0.005):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.005)
+        time.sleep(pause)
 
 
 class Recipe:
@@ -86,10 +106,7 @@ class Recipe:
         return [str(ROOT / "run.sh"), "--work", str(self.work), *map(str, words)]
 
     def run(self, *words, status=0):
-        result = subprocess.run(
-            self.command(*words), capture_output=True, text=True, env=ENVIRONMENT
-        )
-        assert result.returncode == status, result.stdout + result.stderr
+        result = call(*self.command(*words), status=status)
         result.ran = [line.split()[2] for line in result.stdout.splitlines() if " took " in line]
         return result
 

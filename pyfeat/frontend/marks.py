@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 STRETCHES, COEFFICIENTS = 32, 8
+MARK_WORDS = 1 + STRETCHES * COEFFICIENTS // 64
 LEAST_RISE = 0.01  # so that rounding does not decide where two stretches are the same
 MAX_DIFFERENCE = 0.1  # of the cepstra's variance; other speech differs by more than all of it
 

@@ -7,6 +7,7 @@ that it holds the row's own probabilities of each age group and of being a minor
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from pydantic import Field
 
 from pyfeat.corpus.traits import AGE, MAX_AGE, Trait
 from pyfeat.device import slices
@@ -24,8 +25,8 @@ BLOCK = 1024
 
 
 class Spread(Schema):
-    scale: float  # of the bell
-    tail: float  # the share on either side that the interval leaves out
+    scale: float = Field(gt=0)  # of the bell
+    tail: float = Field(ge=0, lt=0.5)  # the share on either side that the interval leaves out
 
 
 class AgeModel:

@@ -2,7 +2,9 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from pyfeat.corpus.traits import Trait
 from pyfeat.errors import UserError
@@ -24,7 +26,9 @@ class Manifest(Schema):
     ubm_file: Literal["final.dubm", "final.ubm"]
     traits: list[Trait]
     systems: dict[str, FolderName]  # by trait
-    seen: dict[str, list[float]]  # the values that each number took in training
+    seen: dict[
+        str, Annotated[list[float], Field(min_length=1)]
+    ]  # the values that each number took in training
     scales: dict[str, float] = {}  # noqa: RUF012 (that calibrate each trait's probabilities)
     age_spread: Spread | None = None
     speakers_by_year: list[float] = []  # noqa: RUF012 (in training)
@@ -39,6 +43,6 @@ class Manifest(Schema):
             values = json.loads(path.read_bytes())
             if values["format_version"] > FORMAT_VERSION:
                 raise UserError(f"{folder} was made by a newer voxage; upgrade this one")
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, RecursionError):
             raise UserError(f"{path} is damaged; copy or pack the model again") from None
-        return checked(cls, values, path)
+        return checked(cls, values, f"{path} is damaged")

@@ -9,10 +9,11 @@ import numpy as np
 from pyfeat.device import Device, batches
 from pyfeat.encoders.settings import ENCODER_FOLDER
 from pyfeat.errors import UserError
+from pyfeat.files import ARCHIVE_FAULTS
 from pyfeat.frontend.excerpt import excerpt
 from pyfeat.frontend.marks import mark_of
 from pyfeat.frontend.speech_streams import SPEECH_STREAMS, stream_maker
-from pyfeat.frontend.streams import ERROR, OK, Analysis, analyse
+from pyfeat.frontend.streams import ERROR, FRAME_STREAMS, OK, Analysis, analyse
 from pynnet.fusion.best import best_estimates
 from pynnet.prediction.manifest import EXTRACTOR_FILE, Manifest
 from pynnet.systems.contract import Estimates, Examples
@@ -37,12 +38,14 @@ class Heard:
 class Model:
     def __init__(self, folder: Path, threads: int | None = None) -> None:
         self.manifest = manifest = Manifest.read(folder)
-        self._device = Device(threads=threads)
+        self._folder, self._device = folder, Device(threads=threads)
         self._panel = Panel(folder / "systems", manifest.systems.values())
         for trait in manifest.traits:
             system = self._panel.systems.get(manifest.systems.get(trait.name, ""))
             if not system or trait not in system.traits:
                 raise UserError(f"{folder} is damaged: none of its systems gives {trait.name}")
+        if odd := set(self._panel.streams) - {IVECTOR, *FRAME_STREAMS, *SPEECH_STREAMS}:
+            raise UserError(f"{folder} is damaged: it reads {min(odd)}, which is no stream")
         self._makers = {
             name: stream_maker(name, folder / ENCODER_FOLDER)
             for name in self._panel.streams
@@ -97,8 +100,19 @@ class Model:
         }
         if self._ivectors:
             streams[IVECTOR] = dict(zip(spoken, self._ivectors.of(spoken.values()), strict=True))
-        by_system, manifest = self._panel.predict(Examples(list(spoken), streams)), self.manifest
-        return best_estimates(by_system, manifest.systems, manifest.scales, manifest.traits)
+        try:
+            return self._checked(self._panel.predict(Examples(list(spoken), streams)), len(spoken))
+        except ARCHIVE_FAULTS as error:  # weights that do not fit show only when they are used
+            raise UserError(f"{self._folder} is damaged ({error}); copy it again") from None
+
+    def _checked(self, by_system: dict[str, Estimates], count: int) -> Estimates:
+        manifest = self.manifest
+        estimates = best_estimates(by_system, manifest.systems, manifest.scales, manifest.traits)
+        for trait in manifest.traits:
+            shape = (count, len(trait.classes)) if trait.classes else (count,)
+            if estimates[trait.name].shape != shape or not np.isfinite(estimates[trait.name]).all():
+                raise ValueError(f"it gives no {trait.name}")
+        return estimates
 
 
 def stacked_estimates(heard: Sequence[Heard]) -> Estimates:

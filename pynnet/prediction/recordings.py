@@ -7,6 +7,7 @@ import numpy as np
 
 from pyfeat.errors import UserError
 from pyfeat.files import ARCHIVE_FAULTS, atomic_write
+from pyfeat.frontend.marks import MARK_WORDS
 
 MARKS_FILE = "recordings.npy"
 MAX_OTHER_FRAMES, MAX_OTHER_BITS = 2, 56  # coding changes up to 46; other speech, 85 or more
@@ -22,7 +23,7 @@ def read_marks(folder: Path) -> np.ndarray | None:
     if not (path := folder / MARKS_FILE).exists():
         return None
     try:
-        return np.asarray(np.load(path, allow_pickle=False))
+        return np.asarray(np.load(path, allow_pickle=False), np.uint64).reshape(-1, MARK_WORDS)
     except ARCHIVE_FAULTS:
         raise UserError(f"{path} is damaged; copy or pack the model again") from None
 

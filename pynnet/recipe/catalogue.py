@@ -119,9 +119,10 @@ def _all_streams(name: str, specs: Mapping[str, SystemSpec]) -> set[str]:
 def require_inputs(specs: Mapping[str, SystemSpec], features: Collection[str]) -> None:
     for name, spec in specs.items():
         for stream in set(filter(is_own, spec.streams)) - set(features):
-            hint = did_you_mean(stream, {*BUILT_IN, *features})
-            hint = hint or f"; for features of your own, set features.{stream}=FILE.scp"
-            raise UserError(f"system {name}: unknown input {stream}{hint}")
+            raise UserError(
+                f"system {name}: unknown input {stream} (if it is your own, set features.{stream}="
+                f"FILE.scp){did_you_mean(stream, {*BUILT_IN, *features})}"
+            )
 
 
 def _require_publishers(specs: Mapping[str, SystemSpec]) -> None:

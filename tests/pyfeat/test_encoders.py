@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -39,3 +41,15 @@ def test_only_the_layers_asked_for_are_kept_and_pooled(tmp_path, family, width):
 def test_a_folder_without_a_model_says_so(tmp_path):
     with pytest.raises(UserError, match="cannot load the encoder"):
         first_layers(str(tmp_path), 2)
+
+
+def test_a_stored_encoders_config_names_no_code_to_run(tmp_path):
+    model = str(random_encoder(tmp_path / "model", "wav2vec2"))
+    keep_encoder(EncoderSettings(model=model, depth=1), folder := tmp_path / "kept")
+    before = Pooling(folder)(voice())
+    (folder / "trap.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    traps = {"auto_map": {"AutoModel": "trap.Model"}, "_attn_implementation_internal": str(folder)}
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | traps))
+    np.testing.assert_array_equal(Pooling(folder)(voice()), before)
+    assert not (tmp_path / "ran").exists()

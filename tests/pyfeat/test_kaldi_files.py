@@ -52,7 +52,7 @@ def test_streams_run_no_commands_and_load_no_pickles(tmp_path):
     assert not (tmp_path / "ran").exists()
     (tmp_path / "a.ark").write_bytes(b"u PKL" + pickle.dumps(np.ones(2)))
     (tmp_path / "a.scp").write_text(f"u {tmp_path}/a.ark:2\n")
-    with pytest.raises(UserError, match="no whole binary matrix"):
+    with pytest.raises(UserError, match="no whole matrix"):
         Stream(tmp_path / "a.scp")["u"]
 
 
@@ -89,3 +89,29 @@ def test_a_model_that_is_not_finite_is_never_saved(tmp_path):
     with pytest.raises(UserError, match="not finite"):
         write_gmm(tmp_path / "model", DiagGmm(UBM.weights, UBM.linear * np.nan, UBM.precisions))
     assert not list(tmp_path.iterdir())
+
+
+def test_users_archives_may_be_text_and_their_paths_relative(tmp_path):
+    (tmp_path / "exp").mkdir()
+    (tmp_path / "exp/a.ark").write_text("u  [ 0 0.5 1e-05 ]\nv  [\n  1 2\n  3 4 ]\n")
+    (tmp_path / "exp/a.scp").write_text("u exp/a.ark:2\nv exp/a.ark:21\n")
+    for name in ("a.ark", "a.scp"):
+        stream = Stream.of_users([tmp_path / "exp" / name])
+        np.testing.assert_allclose(stream["u"], [0, 0.5, 1e-5])
+        np.testing.assert_array_equal(stream["v"], [[1, 2], [3, 4]])
+
+
+@given(
+    st.lists(
+        st.sampled_from([b"u ", b"\0B", b"FV ", b"FM ", b"CM ", b"\4\1\0\0\0", b"[ 1", b"]\n"])
+        | st.binary(max_size=5)
+    )
+)
+def test_any_archive_is_read_or_refused(folder, pieces):
+    (folder / "any.ark").write_bytes(b"".join(pieces))
+    try:
+        stream = Stream.of_users([folder / "any.ark"])
+    except UserError as error:
+        assert "any.ark" in str(error)
+    else:
+        assert all(array.dtype == np.float32 for array in stream.values())

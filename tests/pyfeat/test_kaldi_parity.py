@@ -10,7 +10,7 @@ from pyfeat.frontend.context import add_deltas, subtract_sliding_mean
 from pyfeat.frontend.streams import analyse_clip
 from pyfeat.gmm.moments import Moments
 from pyfeat.gmm.scoring import DiagScorer
-from pyfeat.gmm.updates import diag_iteration
+from pyfeat.gmm.updates import diag_sums, diag_update
 from pyfeat.ivector.extractor import Estimator
 from pyfeat.ivector.statistics import Collector
 from pyfeat.ivector.training import train_extractor
@@ -136,9 +136,8 @@ def test_a_ubm_iteration(peer, kaldi, cpu):
         gmm-global-est --remove-low-count-gaussians=false final.dubm gmm.acc next.dubm""",
         peer,
     )
-    ours, _ = diag_iteration(
-        read_gmm(peer / "final.dubm"), Stream(peer / "frames.scp").values(), cpu
-    )
+    gmm = read_gmm(peer / "final.dubm")
+    ours, _ = diag_update(gmm, diag_sums(gmm, Stream(peer / "frames.scp").values(), cpu))
     theirs = read_gmm(peer / "next.dubm")
     np.testing.assert_allclose(ours.weights, theirs.weights, rtol=1e-3)
     np.testing.assert_allclose(ours.means, theirs.means, atol=2e-3)

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -43,6 +44,15 @@ def test_set_beats_the_recipe_which_beats_the_defaults(tmp_path):
         ("system.ivector_dnn_age.training.epoch", "4", "did you mean epochs"),
         ("age_groups", "[9-12", "brackets"),
         ("traits", "../x", "single words"),
+        ("gaussians", "4", "did you mean ubm.gaussians"),
+        ("splitby", "family", "did you mean split_by"),
+        ("layout.patern", "x", "did you mean pattern"),
+        ("channel", "0", "number from 1"),
+        ("features.mfcc", "a.scp", "none of voxage's own"),
+        ("system.baseline.inputs", "xvector", "set features.xvector="),
+        ("system.voice_kernel.inputs", "prosodi", "did you mean prosody"),
+        ("card", "[" * 999 + "]" * 999, "nested deeper"),
+        ("a." * 99, "1", "nested deeper"),
     ],
 )
 def test_a_wrong_setting_is_named(key, value, message):
@@ -77,3 +87,41 @@ def test_the_systems_of_format_1_keep_their_fingerprints():
     for name in ("baseline", "ivector_dnn_age"):
         stored = json.loads((folder / name / "system.json").read_text())["spec"]
         assert Description.read(folder / name).spec.model_dump(mode="json") == stored
+
+
+def test_a_recipes_values_stay_as_they_were_typed(tmp_path):
+    (tmp_path / "recipe.yaml").write_text(
+        "leave_out: [010, 12]\nlayout.only: {language: no}\nlayout.values.age: {7.10: 7;10, 0: null}\n"
+    )
+    found = resolve_settings(tmp_path, None, {"layout.pattern": "{speaker}-*.wav"})
+    assert found.leave_out == ["010", "12"]
+    assert found.layout.only == {"language": ["no"]}
+    assert found.layout.values == {"age": {"7.10": "7;10", "0": None}}
+    assert (found.importer, found.layout.pattern) == ("table", ["{speaker}-*.wav"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seed: 1\nseed: 2\n", "seed is set twice"),
+        ("layout.pattern: {speaker}-*.wav\n", "quotes around a pattern"),
+        ("card: &a [*a]\n", "nested deeper"),
+        (
+            "a0: &a0 [1]\n" + "".join(f"a{k + 1}: &a{k + 1} [{f'*a{k},' * 9}]\n" for k in range(9)),
+            "limit",
+        ),
+        ("card: !!python/object/apply:os.getcwd []\n", "not valid YAML"),
+    ],
+)
+def test_a_recipe_that_cannot_be_followed_says_why(tmp_path, text, message):
+    (tmp_path / "recipe.yaml").write_text(text)
+    with pytest.raises(UserError, match=message):
+        resolve_settings(tmp_path, None, {})
+
+
+def test_every_example_in_a_new_recipe_is_a_setting(tmp_path):
+    lines = re.findall(r"(?m)^# ([\w.]+: .*)", (ROOT / "conf/new_recipe.yaml").read_text())
+    (tmp_path / "recipe.yaml").write_text("\n".join(lines))
+    found = resolve_settings(tmp_path, None, {})
+    assert found.layout.values["gender"] == {"0": "m", "1": "f"}
+    assert found.features == {"xvector": [tmp_path / "xvector.scp"]}

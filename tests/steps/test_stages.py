@@ -196,6 +196,8 @@ def test_a_terminal_shows_progress_and_logs_stay_plain(copy):
         ["--corpus", "/no/such/folder"],
         ["--corpus", ""],
         ["surplus"],
+        ["--cmd", "no-such.pl"],
+        ["--setup", "gpu"],
     ],
 )
 def test_a_wrong_call_is_one_line_and_leaves_nothing(tmp_path, words):
