@@ -96,6 +96,13 @@ def wait_until(condition, seconds=120, pause=0.005):
         time.sleep(pause)
 
 
+class Started(subprocess.Popen):
+    def __exit__(self, kind, *rest):
+        if kind:  # or a test that has failed would wait for it
+            self.terminate()
+        return super().__exit__(kind, *rest)
+
+
 class Recipe:
     """run.sh on one work folder."""
 
@@ -111,7 +118,7 @@ class Recipe:
         return result
 
     def start(self, *words):
-        return subprocess.Popen(
+        return Started(
             self.command(*words),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

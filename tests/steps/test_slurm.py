@@ -9,7 +9,7 @@ import sys
 import psutil
 import pytest
 
-from tests.helpers import ENVIRONMENT, QUICK, ROOT, Recipe, call, sets, wait_until
+from tests.helpers import ENVIRONMENT, QUICK, ROOT, Recipe, Started, call, sets, wait_until
 
 SUBMIT = sys.executable, ROOT / "steps" / "submit.py", "slurm"
 SMALL = [*QUICK, *sets("ivector.passes=1", "systems=baseline")]
@@ -17,7 +17,7 @@ SMALL = [*QUICK, *sets("ivector.passes=1", "systems=baseline")]
 
 def submit(folder, *words):
     command = list(map(str, [*SUBMIT, *words]))
-    return subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True)
+    return Started(command, cwd=folder, env=ENVIRONMENT, stderr=subprocess.PIPE, text=True)
 
 
 def running(slurm):
@@ -89,10 +89,11 @@ def test_a_status_that_arrives_late_still_counts(slurm, tmp_path):
 @pytest.fixture(scope="module")
 def gated(corpus, tmp_path_factory):
     """Four segments of each recording, so that every step has several shards. Reading waits while
-    a file `gate-SPEAKER` exists."""
+    the folder `gate-SPEAKER` exists."""
     folder = tmp_path_factory.mktemp("gated")
     speakers = dict(map(str.split, (corpus / "utt2spk").read_text().splitlines()))
-    wait = "while [ -e {0}/gate-{1} ]; do echo $PPID >{0}/waiting; sleep 0.1; done; cat {2}.wav |"
+    wait = "while [ -e {0}/gate-{1} ] && kill -0 $PPID; do mkdir -p {0}/waiting; sleep 0.1; done;"
+    wait += " cat {2}.wav |"
     tables = {
         "wav.scp": [f"{k} {wait.format(folder, s, corpus / k)}" for k, s in speakers.items()],
         "utt2spk": [f"{k}-{n} {s}" for k, s in speakers.items() for n in range(4)],
@@ -116,11 +117,11 @@ def test_a_run_survives_lost_tasks_and_equals_a_local_one(slurm, gated, local, t
     recipe = Recipe(tmp_path / "my JOB's $work")
     words = "--corpus", gated, *SMALL, "--cmd", "slurm --mem 1G", "--nj", 4, "--stop-stage", 5
     speaker = (local.work / "data/test/spk2utt").read_text().split()[0]
-    (gate := gated / f"gate-{speaker}").touch()
+    (gate := gated / f"gate-{speaker}").mkdir()
 
     def stuck():
         """Starts the run, and waits until only the test set's task is left."""
-        (gated / "waiting").unlink(missing_ok=True)
+        shutil.rmtree(gated / "waiting", ignore_errors=True)
         process = recipe.start(*words)
         until(lambda: (gated / "waiting").exists() and len(slurm()) == 1)
         return process
@@ -148,7 +149,7 @@ def test_a_run_survives_lost_tasks_and_equals_a_local_one(slurm, gated, local, t
             each.kill()
     with recipe.start(*words) as process:
         until(lambda: left not in running(slurm))
-        gate.unlink()
+        gate.rmdir()
         assert process.stderr.read() == ""
     assert [recipe.log(f"make_features.{k}").count("# Started") for k in range(1, 5)] == [
         1,
