@@ -87,7 +87,7 @@ def learnable(sets: Mapping[str, DataDir], settings: Settings) -> dict[str, Trai
     if not traits:
         raise UserError(
             f"no labels for {' or '.join(settings.traits)}; add spk2{first} or a column {first}, "
-            f"or name that column in layout.columns.{first}"
+            f"or name that column in layout.columns.{first} and its table in layout.speakers"
         )
     values = {name: set(labels.get(name, {}).values()) for name in settings.traits}
     if all(len(found) < 2 for found in values.values()):

@@ -28,7 +28,13 @@ def test_imports_point_one_way():
 
 
 def test_the_runner_needs_only_the_standard_library():
-    found = imported_by("steps/runner/*.py", "steps/run_step.py", "steps/close_work.py")
+    found = imported_by(
+        "steps/runner/*.py",
+        "steps/run_step.py",
+        "steps/close_work.py",
+        "steps/run_task.py",
+        "steps/submit.py",
+    )
     assert found <= {"runner", *sys.stdlib_module_names}
 
 

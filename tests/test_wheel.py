@@ -3,7 +3,8 @@ import os
 import shutil
 import subprocess
 import sys
-import zipfile
+import sysconfig
+import venv
 
 from tests.helpers import QUICK, ROOT
 
@@ -27,19 +28,25 @@ def test_the_wheel_trains_and_predicts_outside_the_checkout(corpus, tmp_path):
     ]
     subprocess.run(build, check=True, capture_output=True)
     (wheel,) = tmp_path.glob("*.whl")
-    with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(tmp_path / "site")
-    assert {path.name for path in (tmp_path / "site").glob("py*")} == {"pyfeat", "pynnet"}
-    assert not (tmp_path / "site" / "steps").exists()
+    environment, study = tmp_path / "env", tmp_path / "study"
+    venv.create(environment, symlinks=True)
+    (site,) = environment.glob("lib/*/site-packages")
+    pip = sys.executable, "-m", "pip", "--python", environment / "bin/python"
+    subprocess.run([*pip, "install", "--quiet", "--no-deps", "--no-index", wheel], check=True)
+    assert {path.name for path in site.iterdir() if "voxage" not in path.name} == {
+        "pyfeat",
+        "pynnet",
+    }
+    # Lends it the dependencies, but not the checkout, which a .pth file there would add.
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
 
     def installed(*words):
-        environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-        command = [sys.executable, "-m", "pynnet", *words]
-        return subprocess.check_output(command, cwd=tmp_path / "study", env=environment, text=True)
+        variables = {"PATH": f"{environment}/bin:/usr/bin:/bin", "HOME": os.environ["HOME"]}
+        return subprocess.check_output(words, cwd=tmp_path, env=variables, text=True)
 
-    (tmp_path / "study").mkdir()
-    installed("run", "--corpus", corpus, *QUICK, "--systems", "baseline")
-    assert "/site/pynnet/share/steps/" in (tmp_path / "study/exp/log/score.log").read_text()
-    answer = installed("predict", "--model", "exp/model", "--format", "json", corpus / "s00-0.wav")
-    assert json.loads(answer)[0]["status"] == "ok"
-    assert "shipped-" in installed("predict", corpus / "s00-0.wav")
+    installed("voxage", "new", "study", "--corpus", corpus, *QUICK, "--set", "systems=baseline")
+    installed(study / "run.sh")
+    assert f"{site}/pynnet/share/steps/" in (study / "exp/log/score.log").read_text()
+    predict = "voxage", "predict", "--format", "json", corpus / "s00-0.wav"
+    assert json.loads(installed(*predict, "--model", "study/exp/model"))[0]["status"] == "ok"
+    assert "shipped-" in installed(*predict)

@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from pyfeat.corpus.sets import SET_WORDS
 from pyfeat.corpus.traits import AGE
@@ -12,7 +11,7 @@ from pyfeat.listing.columns import Sheet, stacked
 from pyfeat.listing.folders import Folder
 from pyfeat.listing.roles import BORN, KEY, PATH, SET, Roles
 from pyfeat.listing.settings import Layout
-from pyfeat.listing.sheets import read_sheets
+from pyfeat.listing.sheets import is_workbook, read_sheets
 
 MAX_SEARCHED = 30  # a folder with more .txt files holds transcripts, not tables
 
@@ -23,8 +22,7 @@ class Tables:
     def __init__(self, corpus: Path, layout: Layout, roles: Roles, wanted: Sequence[str]) -> None:
         self.folder = Folder(corpus if corpus.is_dir() else corpus.parent)
         self._given = [] if corpus.is_dir() else [corpus]
-        self._layout, self._roles = layout, roles
-        self._wanted = [*wanted, *[BORN] * (AGE in wanted)]
+        self._layout, self._roles, self._wanted = layout, roles, wanted
         self.files: list[Path] = []
 
     def recordings(self) -> Sheet | None:
@@ -43,18 +41,19 @@ class Tables:
         return self._only(found, "recordings")
 
     def speakers(self, recordings: Sheet | None) -> Sheet | None:
-        """One that was not named must have a trait that the table of recordings lacks."""
-        layout, roles = self._layout, self._roles
+        """Beside a table of recordings that was named, only its own workbook is searched."""
+        layout = self._layout
         is_named = bool(layout.speakers or layout.speakers_sheet)
-        lacking = [k for k in self._wanted if not (recordings and roles.find(k, recordings))]
-        if not (is_named or lacking):
-            return None
-        paths = self._named("speakers", layout.speakers) or self._given or self._uppermost()
+        paths = self._named("speakers", layout.speakers) or self._given
+        if not paths:
+            paths = list(self.files) if layout.recordings else self._uppermost()
+        # The text file of the recordings holds nothing else, and may be large.
+        paths = [p for p in paths if is_named or p not in self.files or is_workbook(p)]
         found = [
             (path, sheet)
             for path, sheet in self._sheets(paths, KEY, layout.speakers_sheet, is_named)
-            if not (recordings and sheet.source in recordings.source.split(" and "))
-            and (is_named or any(roles.find(name, sheet) for name in lacking))
+            if not (recordings and sheet.source == recordings.source)
+            and (is_named or self._adds_to(recordings, sheet))
         ]
         if is_named and not found:
             raise UserError(
@@ -63,13 +62,22 @@ class Tables:
         self.files += [path for path, _ in found]
         return self._only(found, "speakers")
 
+    def _adds_to(self, recordings: Sheet | None, sheet: Sheet) -> bool:
+        """Whether it lists no files itself, and has a trait that the recordings lack."""
+        find = self._roles.find
+        kinds = ([name, BORN] if name == AGE else [name] for name in self._wanted)
+        lacking = (k for k in kinds if not (recordings and any(find(n, recordings) for n in k)))
+        own = (find(name, sheet) for kind in lacking for name in kind)
+        is_list = recordings and find(PATH, sheet)
+        return not is_list and any(each and each is not find(KEY, sheet) for each in own)
+
     def _named(self, setting: str, name: str | None) -> list[Path]:
         if not name:
             return []
         if (path := self.folder.root / Path(name).expanduser()).is_file():
             return [path]
         paths = map(Path, self.folder.tables())
-        if not (found := [p for p in paths if PurePath(p).match(name, case_sensitive=False)]):
+        if not (found := [p for p in paths if p.match(name, case_sensitive=False)]):
             raise UserError(f"{self.folder.root} holds no {name}; mend layout.{setting} or corpus")
         return found
 
@@ -84,9 +92,16 @@ class Tables:
     ) -> list[tuple[Path, Sheet]]:
         found: list[tuple[Path, Sheet]] = []
         for path in paths:
-            is_sure = is_named or path in self._given or path.suffix.lower() != ".txt"
-            with suppress(*() if is_sure else (UserError,)):  # a README may be anything
+            try:
                 found += [(path, sheet) for sheet in read_sheets(path, role, self._roles)]
+            except UserError as error:
+                if is_named or path in self._given:
+                    raise
+                if path.suffix.lower() != ".txt":  # a README may be anything
+                    raise UserError(
+                        f"{error}. If it is no part of the corpus, name the tables that are in "
+                        "layout.recordings and layout.speakers"
+                    ) from None
         if not title:
             return found
         kept = [each for each in found if each[1].source.lower().endswith(f" {title.lower()}")]

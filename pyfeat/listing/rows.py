@@ -101,10 +101,10 @@ class Rows:
 
     def _name_speakers(self, people: Sheet | None) -> None:
         if column := self.find(SPEAKER):
-            if "" in (texts := column.texts()):
+            self.speakers = one_spelling(column.texts())
+            if "" in self.speakers:
                 why = "each row needs its speaker, or one person could be in two sets; fill it in"
-                raise column.fault(texts.index(""), why)
-            self.speakers = one_spelling(texts)
+                raise column.fault(self.speakers.index(""), why)
             return
         ids = self._roles.find(KEY, people) if people else None
         found = speakers_in_names(list(map(self.inside, self.paths)), ids) if ids else []

@@ -26,7 +26,7 @@ def read_sheets(path: Path, role: str, roles: Roles) -> list[Sheet]:
     if path.suffix.lower() in UNREAD_SUFFIXES:
         raise UserError(f"{path} is a kind of workbook that is not read; save it as xlsx or CSV")
     _require_within(path, path.stat().st_size, MAX_BYTES, "bytes")
-    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+    if is_workbook(path):
         return list(_of_workbook(path, role, roles))
     try:
         text = path.read_bytes().decode("utf-8-sig")
@@ -43,6 +43,10 @@ def read_sheets(path: Path, role: str, roles: Roles) -> list[Sheet]:
     if separator == SPACES:
         lines = _words_as_cells(lines)
     return [_sheet(str(path), lines, separator)]
+
+
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in WORKBOOK_SUFFIXES
 
 
 def find_header(

@@ -15,14 +15,19 @@ from pyfeat.listing.roles import squeezed
 @lru_cache(maxsize=1 << 16)
 def id_key(text: str) -> str:
     """The same for Anna and anna, and for 007, 7 and 7.0, which spreadsheets turn into another."""
-    key = "_".join(folded(text).split())
+    key = _word(folded(text))
     number = re.fullmatch(r"(\d+)([.,]0+)?", key)
     return (number[1].lstrip("0") or "0") if number else key
 
 
+def _word(text: str) -> str:
+    """Without the characters that cannot be seen, which pasting leaves behind."""
+    return "".join(filter(str.isprintable, "_".join(text.split())))
+
+
 def one_spelling(texts: Sequence[str]) -> list[str]:
     """Each id as one word, which is the same for all its spellings."""
-    spellings = {id_key(text): "_".join(text.split()) for text in sorted(set(texts), reverse=True)}
+    spellings = {id_key(text): _word(text) for text in sorted(set(texts), reverse=True)}
     return [spellings[id_key(text)] for text in texts]
 
 

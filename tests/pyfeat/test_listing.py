@@ -152,6 +152,13 @@ def test_a_speaker_with_a_row_per_visit(folder):
     assert list(read(folder, table, people).labels["age"].values()) == [7, 8, 9]
 
 
+def test_other_tables_in_the_folder_are_not_joined(folder):
+    expected = read(folder, CLEAN)
+    (folder / "scores.csv").write_text("child,score,age\nx,3,50\n")
+    (folder / "README.txt").write_bytes(b"speaker, age: see \xfc")
+    assert read(folder, CLEAN) == expected
+
+
 def test_one_workbook_with_both_tables(folder):
     book = openpyxl.Workbook()
     for title, text in (("Files", RECORDINGS), ("Kids", "speaker,gender\na,f\nb,m")):
