@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from pynnet.prediction.predictor import Predictor
 
 __all__ = ["Predictor"]
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 
 def __getattr__(name: str) -> object:

@@ -91,7 +91,8 @@ def test_the_systems_of_format_1_keep_their_fingerprints():
 
 def test_a_recipes_values_stay_as_they_were_typed(tmp_path):
     (tmp_path / "recipe.yaml").write_text(
-        "leave_out: [010, 12]\nlayout.only: {language: no}\nlayout.values.age: {7.10: 7;10, 0: null}\n"
+        "leave_out: [010, 12]\nlayout.only: {language: no}\n"
+        "layout.values.age: {7.10: 7;10, 0: null}\n"
     )
     found = resolve_settings(tmp_path, None, {"layout.pattern": "{speaker}-*.wav"})
     assert found.leave_out == ["010", "12"]

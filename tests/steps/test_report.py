@@ -57,7 +57,7 @@ def test_a_breakdown_retrains_nothing_and_ids_and_labels_stay_text(corpus, tmp_p
     (own / "spk2school").write_text("".join(f"{name} [{MARKUP}]\n" for name in speakers))
     recipe = Recipe(tmp_path / "work")
     call = ["--corpus", own, *QUICK, "--systems", "baseline", *sets("report.by=schol")]
-    assert "no spk2schol or utt2schol" in recipe.run(*call, status=1).stderr
+    assert "no column schol, spk2schol" in recipe.run(*call, status=1).stderr
     assert recipe.run(*sets("report.by=school,speaker")).ran == ["make_report", "pack_model"]
     page = Page(recipe.exp / "report.html")
     assert "x" not in page.links

@@ -57,7 +57,7 @@ def test_a_job_that_asked_for_a_gpu_and_finds_none_fails(slurm, tmp_path):
 
 
 def test_each_lost_task_is_named(slurm, tmp_path):
-    """The first fails in a pipe, the second is cancelled while running and the third while queued."""
+    """The first fails in a pipe; the others are cancelled while running and while queued."""
     line = "[", "JOB", "=", 1, "]", "&&", "false", "|", "cat", "||", "[", "JOB", "!=", 1, "]"
     with submit(
         tmp_path, "--max-jobs-run", 1, "--grace", 1, "JOB=1:3", "JOB.log", *line, "&&", "sleep", 99
@@ -74,7 +74,7 @@ def test_each_lost_task_is_named(slurm, tmp_path):
 
 
 def test_a_status_that_arrives_late_still_counts(slurm, tmp_path):
-    """As over NFS: the task's own `mv` of its status file takes effect after it has left the queue."""
+    """As over NFS: the `mv` of its status file takes effect after it has left the queue."""
     (tmp_path / "mv").write_text(f'#!/bin/sh\necho "$1 $2" >{tmp_path}/late\n')
     (tmp_path / "mv").chmod(0o755)
     (tmp_path / "site.conf").write_text(f"command sbatch --export=PATH={tmp_path}:/usr/bin:/bin\n")
