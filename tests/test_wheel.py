@@ -32,7 +32,9 @@ def test_the_wheel_trains_and_predicts_outside_the_checkout(corpus, tmp_path):
     venv.create(environment, symlinks=True)
     (site,) = environment.glob("lib/*/site-packages")
     pip = sys.executable, "-m", "pip", "--python", environment / "bin/python"
-    subprocess.run([*pip, "install", "--quiet", "--no-deps", "--ignore-installed", wheel], check=True)
+    subprocess.run(
+        [*pip, "install", "--quiet", "--no-deps", "--ignore-installed", wheel], check=True
+    )
     assert {path.name for path in site.iterdir() if "voxage" not in path.name} == {
         "pyfeat",
         "pynnet",

@@ -7,6 +7,7 @@ from statistics import median_high
 
 import numpy as np
 import pytest
+import soundfile
 
 from pyfeat.corpus.tables import read_table
 from pyfeat.kaldi.archives import Stream
@@ -14,7 +15,7 @@ from pyfeat.tsv import read_tsv
 from pynnet import Predictor
 from pynnet.prediction.packing import pack_model
 from pynnet.recipe.work import Work
-from tests.helpers import Recipe, sets
+from tests.helpers import Recipe, sets, voice
 
 RECIPE = """
 ubm: {gaussians: 8}
@@ -66,8 +67,9 @@ def test_a_folds_models_know_nothing_of_its_speakers_audio(folded, tmp_path):
     changed = Recipe(shutil.copytree(folded.work, tmp_path / "work"))
     folds, table = read_table(folded.exp / "spk2fold", int), changed.work / "data/train/wav.scp"
     lines = table.read_text().splitlines()
-    first, *_, last = (k for k, line in enumerate(lines) if folds[line.split("-")[0]] == 1)
-    lines[first] = f"{lines[first].split()[0]} {lines[last].split(None, 1)[1]}"
+    first = next(k for k, line in enumerate(lines) if folds[line.split("-")[0]] == 1)
+    soundfile.write(tmp_path / "other.wav", voice(), 16000)
+    lines[first] = f"{lines[first].split()[0]} {tmp_path}/other.wav"
     table.write_text("\n".join(lines))
     changed.run("--stop-stage", 3)
     for name in ("ubm/final.dubm", "extractor/final.ie"):
