@@ -1,5 +1,6 @@
 """Stage 4: the user's own features, checked, as a stream per set."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -54,10 +55,12 @@ def copy(work: Work, stream: str, theirs: Stream) -> None:
 
 
 def keys_in(theirs: Stream, work: Work, name: str, stream: str) -> Mapping[str, str]:
-    """Each utterance's key: its id or, without the speaker before that, its file's name."""
-    examples, keys = work.examples(name), {}
-    for utt in examples.utts:
-        spellings = utt, utt.removeprefix(f"{examples.speakers[utt]}-")
+    """Each utterance's key: its id or, if no other has the same, its file's name."""
+    pairs = (pair for data in work.sets.values() for pair in data.speakers.items())
+    short = {utt: utt.removeprefix(f"{speaker}-") for utt, speaker in pairs}
+    uses, keys = Counter(short.values()), {}
+    for utt in work.examples(name).utts:
+        spellings = [utt, *[short[utt]] * (uses[short[utt]] == 1)]
         keys[utt] = next(filter(theirs.__contains__, spellings), "")
     if missing := [utt for utt, key in keys.items() if not key]:
         message = f"features.{stream} lacks {some(missing)} of the {len(keys)} in {name}"

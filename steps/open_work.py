@@ -148,6 +148,8 @@ def open_work() -> NoReturn:
     os.dup2(lock.lock_work(work), LOCK_DESCRIPTOR)
     choices, settings = decide(work, options)
     choices.write(work)
+    for key in choices.overridden() - dict(options.set).keys():
+        print(f"note: an earlier --set {key} still overrides the recipe; --set {key}= forgets it")
     cluster.cancel_leftovers(work)
     lock.lock_jobs(work)
     lock.await_tasks(work)

@@ -124,7 +124,7 @@ def report_sets(sets: Mapping[str, DataDir], traits: Mapping[str, Trait]) -> Non
     }
     show(aligned(overview.side_by_side(facts)))
     for line in overview.by_reason([each for k in lengths.values() for each in k.missing]):
-        note(printable(f"recordings that cannot be opened: {line}"))
+        note(printable(f"recordings that cannot be read: {line}"))
     if cut := [path for each in lengths.values() for path in each.cut_short]:
         note(printable(f"shorter than their headers say, and read as far as they go: {some(cut)}"))
     for name, data in sets.items():

@@ -97,7 +97,7 @@ class Corpus(NamedTuple):
     """What an importer finds: train and any other sets, and every table that it looked for."""
 
     sets: Mapping[str, DataDir]
-    tables: Sequence[Path]
+    tables: Sequence[Path | str]
     left_out: Sequence[LeftOut] = ()
     understood: Sequence[str] = ()  # lines that say how it was read
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import soundfile
 
-from pyfeat.audio import UNKNOWN_LENGTH
+from pyfeat.audio import MAX_OVERSHOOT_SECONDS, UNKNOWN_LENGTH
 from pyfeat.corpus.datadir import DataDir, LeftOut
 from pyfeat.corpus.sets import units_of
 from pyfeat.corpus.traits import Trait, bounds_of, with_derived
@@ -32,7 +32,13 @@ class Lengths:
             for source in dict.fromkeys(data.recordings.values())
         }
         for recording, start, end, _ in map(data.segment, data.speakers):
-            last = by_source[data.recordings[recording]] if end < 0 else end
+            length = by_source[source := data.recordings[recording]]
+            if length and max(start, end - MAX_OVERSHOOT_SECONDS) > length:
+                found.missing.append(
+                    LeftOut(source, "a part lies past its end; times are in seconds")
+                )
+                continue
+            last = length if end < 0 else end
             found.unmeasured += last is None
             found.seconds += max((last or 0) - start, 0)
         return found

@@ -71,7 +71,11 @@ def complete_sets(
             count = max(round(share * len(units_of(sets["train"]))), share > 0)
             sets["train"], sets[name] = hold_out(sets["train"], traits, count, seed)
     if len(set(sets["train"].speakers.values())) < 2 or not sets["test"].speakers:
-        raise UserError(f"too few speakers to train and test on. {describe_sets(sets)}")
+        tied = {unit for data in given.values() for unit in data.units.values()}
+        remedy = f" The groups are {some(tied)}; to do without, use --set split_by=speaker" * bool(
+            tied
+        )
+        raise UserError(f"too few speakers to train and test on. {describe_sets(sets)}{remedy}")
     require_disjoint(sets)
     return {name: sets[name] for name in SETS}
 

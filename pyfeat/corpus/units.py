@@ -9,6 +9,7 @@ from pyfeat.listing.speakers import id_key
 from pyfeat.progress import note
 
 USUAL = ("child", "family")  # are kept together wherever a corpus has them
+_FLAGS = {"yes", "no", "y", "n", "true", "false", "0", "1"}  # such a column says who is a child
 
 
 def with_units(sets: Mapping[str, DataDir], split_by: Sequence[str] | None) -> dict[str, DataDir]:
@@ -19,6 +20,8 @@ def with_units(sets: Mapping[str, DataDir], split_by: Sequence[str] | None) -> d
     for name in linking_columns(split_by):
         if not (labels := whole.labels.get(name)) and split_by:
             raise UserError(f"split_by: the corpus has no column {name}, spk2{name} or utt2{name}")
+        if not split_by and set((labels or {}).values()) <= _FLAGS:
+            continue
         own = {(whole.speakers[u], f"{name}={id_key(str(k))}") for u, k in (labels or {}).items()}
         if own and (without := speakers - {speaker for speaker, _ in own}):
             note(f"speakers {some(without)} have no {name}, so each is taken to have its own")

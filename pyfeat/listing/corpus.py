@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pyfeat.audio import Clip
 from pyfeat.corpus.datadir import Corpus, DataDir, LeftOut, Segment
-from pyfeat.corpus.traits import Label
+from pyfeat.corpus.traits import GENDER, Label
 from pyfeat.errors import UserError
 from pyfeat.listing.clips import Parts, clips_of
-from pyfeat.listing.labels import labels_of, sets_of
+from pyfeat.listing.labels import labels_of, require_one_gender, sets_of
 from pyfeat.listing.roles import ROLES, UTT
 from pyfeat.listing.rows import Rows
 from pyfeat.listing.settings import Layout
@@ -28,14 +28,15 @@ def read_listed(path: Path, layout: Layout, traits: Sequence[str]) -> Corpus:
         )
     clips, grids = clips_of(rows.paths, rows.find, Parts("", layout.tier, layout.tier_text))
     labels = {trait: labels_of(rows, trait, layout) for trait in traits}
-    sets = sets_of(rows)
+    require_one_gender(rows, labels.get(GENDER, []))
+    sets = sets_of(rows, layout)
     kept, left_out = _usable(rows, clips, [rows.speakers, sets, *filter(None, labels.values())])
     whole, row_of = _data_dir(rows, kept, labels)
     parts = {
         name: whole.of_utterances({utt for utt, row in row_of.items() if sets[row] == name})
         for name in dict.fromkeys(["train", *sets])
     }
-    tables = [*rows.files, *map(Path, grids)]
+    tables = [*rows.files, *grids]
     return Corpus(parts, tables, [*rows.left_out, *left_out], rows.understood())
 
 

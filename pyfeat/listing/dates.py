@@ -36,17 +36,16 @@ def ages_between(born: Column, recorded: Column, order: str | None) -> list[floa
 def _order_of(columns: Sequence[Column]) -> str:
     """The one in which all the dates exist; if several do, it must not matter which."""
     texts = {text: each for each in columns for text in each.texts()}
-    orders = {
-        order: [_date_or_fault(order, text) for text in texts]
-        for order in ORDERS[:2]  # a year of two digits comes first only if that is said
-    }
+    # A year of two digits comes first only between dashes.
+    likely = ORDERS if any(re.match(r"\d\d-\d\d-\d\d\b", text) for text in texts) else ORDERS[:2]
+    orders = {order: [_date_or_fault(order, text) for text in texts] for order in likely}
     fewest = min(dates.count("") for dates in orders.values())
     (order, dates), *others = ((k, v) for k, v in orders.items() if v.count("") == fewest)
-    for text, first, second in zip(texts, dates, others[0][1] if others else dates, strict=True):
-        if first != second:
+    for text, *readings in zip(texts, dates, *(each for _, each in others), strict=True):
+        if len(set(readings)) > 1:
             raise texts[text].fault(
                 texts[text].texts().index(text),
-                "the day or the month may come first; set layout.dates=dmy or layout.dates=mdy",
+                "its order is in doubt; set layout.dates=dmy, mdy or ymd",
             )
     return order
 

@@ -1,11 +1,11 @@
 """The files under a corpus's folder, and which of them a table's cell names."""
 
+import math
 import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from pyfeat.errors import some
@@ -17,19 +17,20 @@ AUDIO_SUFFIXES = (
     *(".wav", ".flac", ".mp3", ".ogg", ".opus", ".sph", ".aif", ".aiff", ".au", ".caf"),
     *(".w64", ".rf64", ".oga", ".aifc", ".m4a", ".mp4", ".aac", ".wma", ".webm", ".amr", ".3gp"),
 )
-ANY_DEPTH = "/**/*"
 _ELSEWHERE = re.compile(r"([a-z]:)?/", re.IGNORECASE)
 
 
-def walk(folder: str, suffixes: tuple[str, ...], above: tuple[str, ...] = ()) -> Iterator[str]:
+def walk(
+    folder: str, suffixes: tuple[str, ...], levels: float = math.inf, above: tuple[str, ...] = ()
+) -> Iterator[str]:
     """Links are followed, but not in a circle. Hidden files and Excel's locks are passed over."""
-    if (real := os.path.realpath(folder)) in above:
+    if (real := os.path.realpath(folder)) in above or len(above) >= levels:
         return
     for entry in list(os.scandir(folder)):
         if entry.name.startswith((".", "~$")):
             continue
         if entry.is_dir():
-            yield from walk(entry.path, suffixes, (*above, real))
+            yield from walk(entry.path, suffixes, levels, (*above, real))
         elif entry.name.lower().endswith(suffixes):
             yield entry.path
 
@@ -51,31 +52,28 @@ def paths_as_given(column: Column, folders: Sequence[str]) -> list[str]:
 class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._is_listed = False
-
-    @cached_property
-    def _files(self) -> list[str]:
-        found = walk(str(self.root), (*AUDIO_SUFFIXES, *SUFFIXES, *UNREAD_SUFFIXES))
-        own = f"{self.root / 'exp'}{os.sep}", f"{self.root / 'evaluation'}{os.sep}"
-        is_work = (self.root / "work.json").exists()
-        return sorted(path for path in found if not (is_work and path.startswith(own)))
+        self._audio: list[str] | None = None
 
     def audio(self) -> list[str]:
-        self._is_listed = True
-        return [path for path in self._files if path.lower().endswith(AUDIO_SUFFIXES)]
+        if self._audio is None:
+            self._audio = sorted(walk(str(self.root), AUDIO_SUFFIXES))
+        return self._audio
 
-    def tables(self) -> list[str]:
-        return [path for path in self._files if not path.lower().endswith(AUDIO_SUFFIXES)]
+    def tables(self, levels: float = math.inf) -> list[str]:
+        """Not those of a run, if this is its work folder too."""
+        own = f"{self.root / 'exp'}{os.sep}" if (self.root / "work.json").exists() else "\0"
+        found = walk(str(self.root), (*SUFFIXES, *UNREAD_SUFFIXES), levels)
+        return sorted(path for path in found if not path.startswith(own))
 
     def inside(self, path: str) -> str:
         return path.removeprefix(f"{self.root}{os.sep}")
 
-    def listings(self) -> list[Path]:
-        """What to watch for new recordings, if the folder was searched for them."""
-        suffixes = {os.path.splitext(path)[1] for path in self.audio()} if self._is_listed else ()
-        return [Path(f"{self.root}{ANY_DEPTH}{suffix}") for suffix in sorted(suffixes)]
+    def listings(self) -> list[str]:
+        """What to watch for new tables and recordings, as the runner's `file_state` reads it."""
+        kinds = {"*": SUFFIXES} | ({} if self._audio is None else {"**/*": AUDIO_SUFFIXES})
+        return [f"{self.root}/./{depth}{','.join(suffixes)}" for depth, suffixes in kinds.items()]
 
-    def locate(self, column: Column, table_folder: str) -> list[str]:
+    def locate(self, column: Column, table_folder: str, speakers: Sequence[str]) -> list[str]:
         """Each cell's file, also if it lacks a suffix or folders, or is from another computer."""
         paths = paths_as_given(column, [table_folder, str(self.root), os.getcwd()])
         lost = [row for row, path in enumerate(paths) if path and not os.path.isfile(path)]
@@ -92,6 +90,9 @@ class Folder:
         by_tail = self._by_tail({tail.count("/") + 1 for tail in map(_plain, tails)})
         for row, tail in zip(lost, tails, strict=True):
             if len(found := by_tail.get(_plain(tail), [])) > 1:
+                own = f"/{folded(speakers[row])}/"
+                found = [path for path in found if own in f"/{folded(self.inside(path))}"] or found
+            if len(found) > 1:
                 names = some(map(self.inside, found))
                 raise column.fault(row, f"it may be {names}; give its folder and suffix")
             paths[row] = found[0] if found else paths[row]

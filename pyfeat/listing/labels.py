@@ -1,14 +1,20 @@
 """Each row's labels and set."""
 
+import os
+from collections.abc import Sequence
+
 from pyfeat.corpus.sets import SET_WORDS
 from pyfeat.corpus.traits import AGE, GENDER, Label, label_parser
-from pyfeat.errors import UserError
+from pyfeat.errors import UserError, some
 from pyfeat.listing.ages import read_ages
 from pyfeat.listing.columns import Column
 from pyfeat.listing.dates import ages_between
 from pyfeat.listing.roles import BORN, RECORDED, SET, SPEAKER, squeezed
 from pyfeat.listing.rows import Rows
 from pyfeat.listing.settings import Layout
+from pyfeat.progress import note
+
+MAX_SHARE_OF_TWO_GENDERS = 0.2
 
 
 def labels_of(rows: Rows, trait: str, layout: Layout) -> list[Label | None]:
@@ -23,11 +29,28 @@ def labels_of(rows: Rows, trait: str, layout: Layout) -> list[Label | None]:
     return [next((k for k in row if k is not None), None) for row in zip(*sources, strict=True)]
 
 
-def sets_of(rows: Rows) -> list[str]:
-    """A column without any set's name is about something else. An empty cell means train."""
+def require_one_gender(rows: Rows, genders: Sequence[Label | None]) -> None:
+    """Many speakers with two show that the column of speakers holds something else."""
+    firsts: dict[str, Label] = {}
+    known = ((row, k) for row, k in enumerate(genders) if k is not None)
+    others = {rows.speakers[n]: n for n, k in known if firsts.setdefault(rows.speakers[n], k) != k}
+    if len(others) > max(1, MAX_SHARE_OF_TWO_GENDERS * len(firsts)):
+        raise UserError(
+            f"speakers {some(others)} have both genders, as in {rows.place(min(others.values()))}; "
+            "give each person an id of their own, and name its column in layout.columns.speaker"
+        )
+    if others:
+        note(f"speakers {some(others)} have both genders; each recording keeps its own")
+
+
+def sets_of(rows: Rows, layout: Layout) -> list[str]:
+    """From a column or, if every recording is in a set's folder, from those. Empty means train."""
     column = rows.find(SET)
     if not column or not SET_WORDS.keys() & {text.lower() for text in column.texts()}:
-        return ["train"] * len(rows.paths)
+        folders = (rows.inside(path).lower().split(os.sep)[:-1] for path in rows.paths)
+        named = [{SET_WORDS[k] for k in names if k in SET_WORDS} for names in folders]
+        is_given = {"train"} in named and all(len(names) == 1 for names in named)
+        return [min(k) if is_given and SET not in layout.columns else "train" for k in named]
     sets = column.parsed(_set, "say which it is, as with layout.values.set.CELL=train")
     if "train" not in sets:
         why = "no row is in train; set layout.values.set.dev=train, or layout.columns.set=null"
@@ -42,7 +65,7 @@ def _set(text: str) -> str:
 
 
 def _ages(rows: Rows, layout: Layout) -> list[list[Label | None]]:
-    """Dates come before an age in the table of speakers, which holds for one visit at most."""
+    """Each recording's date comes before an age in the table of speakers, which is of one visit."""
     columns, of_children = list(rows.find_all(AGE)), _is_of_children(rows)
     own, shared = (
         [read_ages(c, layout.ages, of_children) for c in columns if rows.is_per_speaker(c) == k]
@@ -56,7 +79,9 @@ def _ages(rows: Rows, layout: Layout) -> list[list[Label | None]]:
     else:
         recorded = rows.find(RECORDED)
     if recorded:
-        return [*own, list(ages_between(born, recorded, layout.dates)), *shared]
+        dated: list[Label | None] = [*ages_between(born, recorded, layout.dates)]
+        is_of_one_visit = rows.is_per_speaker(recorded) or layout.recorded
+        return [*own, *shared, dated] if is_of_one_visit else [*own, dated, *shared]
     if not columns:
         raise UserError(
             f"ages from {born.name} need the date of each recording; name its column in "

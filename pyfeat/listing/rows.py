@@ -1,5 +1,6 @@
 """A corpus as rows: its table or its files, beside their names' fields and their speakers' rows."""
 
+import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from pyfeat.listing.discovery import Tables
 from pyfeat.listing.patterns import fields_of
 from pyfeat.listing.roles import KEY, PATH, SPEAKER, Roles
 from pyfeat.listing.settings import Layout
-from pyfeat.listing.speakers import id_key, one_spelling, rows_of_speakers, speakers_in_names
+from pyfeat.listing.speakers import id_key, join_speakers, one_spelling, speakers_in_names
 from pyfeat.schema import did_you_mean
 
 
@@ -23,6 +24,7 @@ class Rows:
         self._sheets: list[Sheet] = []
         self._of_speakers = ""  # that sheet's source
         self._used: dict[tuple[str, str], str] = {}  # the role, by source and name
+        self._guesses: list[str] = []
         self.left_out: list[LeftOut] = []
         self.paths: list[str] = []
         self.speakers: list[str] = []
@@ -39,10 +41,15 @@ class Rows:
         if recordings:
             column = self._roles.find(PATH, self._sheets[0])
             assert column
-            self.paths = tables.folder.locate(column, str(tables.files[0].parent))
+            self.paths = tables.folder.locate(column, str(tables.files[0].parent), self.speakers)
+            if corpus.is_dir() and len(self.paths) == len(recordings.places):
+                unlisted = set(tables.folder.audio()) - set(map(os.path.normpath, self.paths))
+                self.left_out += [
+                    LeftOut(self.inside(k), "no row names it") for k in sorted(unlisted)
+                ]
 
     @property
-    def files(self) -> list[Path]:
+    def files(self) -> list[Path | str]:
         """What the rows depend on."""
         return [*self._tables.files, *self._tables.folder.listings()]
 
@@ -69,7 +76,7 @@ class Rows:
 
     def understood(self) -> list[str]:
         """A line per table: what was taken from which column."""
-        lines = []
+        lines = list(self._guesses)
         for sheet in (sheet for sheet in self._sheets if sheet.columns):
             roles = {c.name: self._used.get((sheet.source, c.name)) for c in sheet.columns}
             taken = ", ".join(f"{role} from {name!r}" for name, role in roles.items() if role)
@@ -118,12 +125,21 @@ class Rows:
             )
         self.speakers = one_spelling(found)
         self._keep(list(map(bool, found)), "its name and folders hold none of the speakers' ids")
+        example = f"{self.speakers[-1]} for {self.inside(self.paths[-1])}"
+        self._guesses.append(f"speakers from the names of files and folders, such as {example}")
 
     def _join(self, people: Sheet) -> None:
         ids = self._roles.find(KEY, people)
         assert ids
         beside = [column for sheet in self._sheets for column in sheet.columns]
-        self._sheets.append(people.take(rows_of_speakers(self.speakers, beside, people, ids)))
+        joined = join_speakers(self.speakers, beside, people, ids)
+        self._sheets.append(joined.sheet)
+        for sheet, name in ((sheet, name) for sheet in self._sheets for name in joined.matched_by):
+            self._used[sheet.source, name] = "the visit"
+        unused = (
+            f"{self.inside(place_text(ids.places[k]))} ({ids.cells[k]})" for k in joined.unused
+        )
+        self.left_out += [LeftOut(what, "this speaker has no recording") for what in unused]
         self._of_speakers, self._used[people.source, ids.name] = people.source, SPEAKER
 
     def _require_named_columns(self) -> None:

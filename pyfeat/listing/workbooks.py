@@ -5,7 +5,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from datetime import datetime
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,8 @@ def _text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, datetime):
         return value.date().isoformat()
+    if isinstance(value, time) and "s" not in cell.number_format:  # 1:15 was typed
+        return f"{value.hour}:{value.minute:02}"
     if type(value) not in (int, float):
         return "" if value is None else str(value)
     # Zeros that only the format shows matter: 007 is an id, and 7.10 may be ten months.

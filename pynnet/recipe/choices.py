@@ -68,6 +68,12 @@ class Choices(Schema):
         folder = recipe_folder(self.recipe) if self.recipe else None
         return resolve_settings(folder, self.corpus, self.changes)
 
+    def overridden(self) -> set[str]:
+        """The changes to settings that the recipe has a line for, as `voxage new` writes them."""
+        path = recipe_folder(self.recipe) / RECIPE_FILE if self.recipe else None
+        keys = [f"{key}." for key in (read_yaml(path) if path else ()) if "." in key]
+        return {key for key in self.changes if f"{key}.".startswith(tuple(keys))}
+
     @property
     def title(self) -> str:
         return Path(self.recipe or self.corpus or "").name

@@ -27,6 +27,7 @@ import hashlib
 import json
 import math
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -40,6 +41,7 @@ from runner.run import read_json, remove, state_folder, write_whole
 SCRIPTS = Path(__file__).resolve().parents[1]
 SOURCES_FILE = "sources.json"  # where a job lists the files outside the work folder that it read
 PART_UTTERANCES = 250
+_LISTING = re.compile(r"(?:^|/)\./(\*|\*\*/\*)([.,\w]+)$")
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,9 @@ class Step:
         for earlier in self.earlier():
             stamp = read_json(earlier.stamp_file) or {}
             digests = _digests(stamp.get("outputs", {}))
-            identity: object = [stamp.get("inputs"), stamp.get("sources"), digests]
+            # A new file in a folder that it watches matters only if its output has changed.
+            sources = {k: v for k, v in stamp.get("sources", {}).items() if not _LISTING.search(k)}
+            identity: object = [stamp.get("inputs"), sources, digests]
             if only := self._listed("only"):
                 identity = [item for item in digests.items() if Path(item[0]).name in only]
             elif earlier.declared.get("by_output"):
@@ -294,11 +298,11 @@ def _changed(old: dict[str, Any], new: dict[str, Any]) -> str:
 
 
 def file_state(path: str) -> list[int] | None:
-    """Size and time; of FOLDER/**/*.SUFFIX, a checksum of the names of all such files."""
-    folder, any_depth, suffix = path.partition("/**/*")
-    if any_depth:
-        names = glob.glob(f"**/*{suffix}", root_dir=folder, recursive=True)
-        return [zlib.crc32(os.fsencode("\0".join(sorted(names))))]
+    """Size and time; of a listing, such as FOLDER/./**/*.wav,.mp3, a checksum of the names."""
+    if listing := _LISTING.search(path):
+        found = glob.iglob(listing[1], root_dir=path[: listing.start() + 1], recursive=True)
+        names = (name for name in found if name.lower().endswith(tuple(listing[2].split(","))))
+        return [zlib.crc32(os.fsencode("\0".join(sorted(k for k in names if k[:2] != "~$"))))]
     try:
         status = os.stat(path)
     except (OSError, ValueError):

@@ -88,6 +88,7 @@ def test_tables_as_people_save_them_read_the_same(folder, table):
         (",30", ",0", "line 4*layout.values.age.0=unknown"),
         ("speaker", "who", "no column or file name gives the speaker*layout.columns.speaker"),
         (",b,", ",,", "line 4 (speaker '')*two sets"),
+        (",b,", ",N/A,", "line 4 (speaker 'N/A')*two sets"),
         ("b1.wav", "a1.wav", "line 2 and t.csv, line 4 say different things"),
         ("rec/", "gone/", "none of the recordings is there"),
     ],
@@ -104,6 +105,17 @@ def test_settings_settle_it(folder):
     assert read(folder, table, columns=columns, **layout) == read(folder, CLEAN)
     with pytest.raises(UserError, match="no column Alder; did you mean alter"):
         read(folder, table, columns=columns | {"age": "Alder"})
+
+
+def test_childrens_ages_that_may_be_months_or_have_lost_a_zero(folder):
+    with pytest.raises(UserError, match=r"layout\.ages=months"):
+        read(folder, "file,child,age\na1,a,18\na2,a,36\nb1,b,56\n")
+    book = openpyxl.Workbook()
+    for row in (["file", "child", "age"], ["a1", "a", 7.10], ["b1", "b", 7.11]):
+        book.active.append(row)
+    book.save(folder / "t.xlsx")
+    with pytest.raises(UserError, match=r"line 2.*7;1 or 7;10"):
+        read(folder, ages="years.months")
 
 
 def test_ages_in_every_notation(folder):
@@ -130,6 +142,8 @@ def test_an_age_from_dates_turns_on_the_birthday(folder, cells, layout):
 def test_dates_in_doubt(folder):
     with pytest.raises(UserError, match=r"line 2.*layout.dates=dmy"):
         ages(folder, ["4/3/2015\t3/3/2022"], "dob\tdate")
+    with pytest.raises(UserError, match="order is in doubt"):
+        ages(folder, ["15-03-01\t24-05-21"], "dob\tdate")
     with pytest.raises(UserError, match="gives no age"):
         ages(folder, ["2023-01-01\t2022-01-01"], "dob\tdate")
     with pytest.raises(UserError, match=r"layout\.recorded"):
@@ -150,6 +164,9 @@ def test_a_speaker_with_a_row_per_visit(folder):
         read(folder, RECORDINGS, people)
     table = "path,speaker,visit\na1,a,1\na2,a,2\nb1,b,1\n"
     assert list(read(folder, table, people).labels["age"].values()) == [7, 8, 9]
+    people = "speaker,visit,age,sex\na,1,7,f\na,2,8,f\nb,2,9,m\n"
+    labels = read(folder, table, people).labels
+    assert (list(labels["age"].values()), labels["gender"]["b-b1"]) == ([7, 8], "m")
 
 
 def test_other_tables_in_the_folder_are_not_joined(folder):
@@ -181,6 +198,46 @@ def test_speakers_are_found_in_names_and_folders(tmp_path):
     touch(tmp_path, "c_1/story.wav", "c_1/v2/story.wav", "c_12_words.wav")
     data = read(tmp_path, None, "child,sex\nc_1,f\nc_12,m\n")
     assert list(data.speakers.values()) == ["c_1", "c_1", "c_12"]
+
+
+@pytest.mark.parametrize(
+    "name", ["P{0:02}/{1:02}.wav", "{1:02}-05-2024_{0}.wav", "kid_{2}/{1}.wav"]
+)
+def test_a_prompts_or_a_days_number_is_not_taken_for_the_speaker(tmp_path, name):
+    names = (name.format(k, n, "abcdefghijk"[k]) for k in range(1, 11) for n in range(1, 8))
+    touch(tmp_path, *names)
+    people = "participant,sex\n" + "".join(f"{k},f\n" for k in range(1, 11))
+    with pytest.raises(UserError, match=r"may be a speaker, or another number.*layout\.pattern"):
+        read(tmp_path, None, people)
+
+
+def test_who_has_no_recording_and_what_no_row_names_is_listed(folder):
+    touch(folder, "rec/spare.wav")
+    found = corpus(folder, RECORDINGS, "speaker,sex\na,f\nb,m\nc,m\n")
+    assert [each.what for each in found.left_out] == ["people.csv, line 4 (c)", "rec/spare.wav"]
+
+
+def test_a_table_that_is_given_finds_its_speakers_beside_it(folder):
+    expected = read(folder, RECORDINGS, "speaker,sex\na,f\nb,m\n")
+    (folder / "another study.csv").write_text("speaker,sex\nx,f\n")
+    (folder / "broken.csv").write_bytes(b"\xff")
+    assert read_listed(folder / "t.csv", Layout(), TRAITS).sets["train"] == expected
+
+
+def test_folders_give_sets_and_settle_whose_file_it_is(tmp_path):
+    touch(tmp_path, "train/a/x.wav", "train/b/x.wav", "TEST/c/x.wav")
+    (tmp_path / "README.txt").write_text("Audio\nwas recorded\n")
+    found = corpus(tmp_path, "file,speaker\nx.wav,a\nx.wav,b\nx.wav,c\n").sets
+    assert found["test"].recordings == {"c-x": f"{tmp_path}/TEST/c/x.wav"}
+    (tmp_path / "train/metadata.csv").write_text("file,speaker\na/x.wav,a\nb/x.wav,b\n")
+    (tmp_path / "TEST/metadata.csv").write_text("file,speaker\nc/x.wav,c\n")
+    assert corpus(tmp_path).sets == found
+
+
+def test_ids_that_several_people_share_are_refused(folder):
+    touch(folder, "rec/b2.wav")
+    with pytest.raises(UserError, match="speakers 1, 2 have both genders"):
+        read(folder, "file,pupil,sex\na1,1,f\na2,1,m\nb1,2,m\nb2,2,f\n")
 
 
 def test_a_missing_file_is_not_taken_from_another_visit(folder):

@@ -82,6 +82,8 @@ def test_twelve_girls_in_a_folder_that_grows(study, tmp_path):
     recipe.run("--corpus", folder, *pattern, *shorter, "--stop-stage", 0)
     (folder / ".DS_Store").touch()
     assert recipe.run("--stop-stage", 0).ran == []
+    (folder / "notes.csv").write_text("to do\n")
+    assert recipe.run("--stop-stage", 0).ran == ["prepare_data"]
     (folder / "later").rename(folder / "g1-f-7-2.wav")
     said = recipe.run().stdout
     for text in ("only one gender", "has nobody with the age_group", "test has too few speakers"):
@@ -149,7 +151,7 @@ def test_ids_that_kaldi_would_refuse_get_a_note(corpus, tmp_path):
         "--corpus", tmp_path, *sets("split.dev=0", "split.test=0.1"), "--stop-stage", 0
     )
     assert "Kaldi's scripts would refuse train" in result.stdout
-    assert "recordings that cannot be opened: 10" in result.stdout
+    assert "recordings that cannot be read: 10" in result.stdout
 
 
 def test_a_full_disk_is_named_and_the_run_resumes(corpus, finished, tmp_path):
