@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pyfeat.errors import UserError, WrongCall, describe_error, show_warnings_plainly
 from pynnet import __version__
 from pynnet.recipe.locations import ROOT, SHIPPED_MODEL
+from pynnet.survey.options import add_commands
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -130,4 +131,5 @@ def _parser() -> argparse.ArgumentParser:
     compare.add_argument("--on", choices=("test", "dev"), default="test")
     compare.add_argument("--subset", default="all", help="all, minors, adults, m or f")
     compare.set_defaults(command=_compare)
+    add_commands(commands.add_parser("survey", help="a listening test: people against the model"))
     return parser

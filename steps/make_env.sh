@@ -35,7 +35,7 @@ elif [ "$(uname)" = Linux ] && ! nvidia-smi >/dev/null 2>&1; then
     install --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu "$torch" ||
     echo "note: found no CPU build of torch; installing the larger default one" >&2
 fi
-if ! (cd "$root" && install --constraint conf/constraints.txt --editable ".[encoders${extra:+,$extra}]"); then
+if ! (cd "$root" && install --constraint conf/constraints.txt --editable ".[encoders,survey${extra:+,$extra}]"); then
   tail "$env/install.log" >&2
   echo "error: the installation failed; see $env/install.log" >&2
   exit 1

@@ -1,6 +1,6 @@
 """Kaldi's text tables: a key, white space, and the rest of the line."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pyfeat.errors import UserError
@@ -9,8 +9,8 @@ from pyfeat.files import write_text
 MAX_BYTES = 2_000_000_000
 
 
-def read_table[Value](path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
-    """Read rows in any order. `parse` raises ValueError, with the remedy, for a wrong value."""
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Those that are not blank, with their numbers."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"{path} is over the limit of {MAX_BYTES:,} bytes; is it a table?")
@@ -19,10 +19,13 @@ def read_table[Value](path: Path, parse: Callable[[str], Value]) -> dict[str, Va
         raise UserError(f"{path} is missing") from None
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def read_table[Value](path: Path, parse: Callable[[str], Value]) -> dict[str, Value]:
+    """Read rows in any order. `parse` raises ValueError, with the remedy, for a wrong value."""
     table: dict[str, Value] = {}
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
+    for number, line in read_lines(path):
         key, *rest = line.split(None, 1)
         try:
             if not rest and ("," in key or ";" in key):

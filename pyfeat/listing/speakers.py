@@ -107,7 +107,7 @@ def join_speakers(
     ours = {squeezed(column.name): column for column in beside}
     shared = [column for column in varying if squeezed(column.name) in ours]
     visits: dict[tuple[str, ...], int] = {}
-    for key, row in ((key, row) for key in sorted(heard) for row in rows[key]):
+    for key, row in [(k, row) for k in sorted(heard) for row in rows[k]]:
         first = visits.setdefault((key, *(id_key(each.cells[row]) for each in shared)), row)
         if any(id_key(each.cells[first]) != id_key(each.cells[row]) for each in varying):
             raise ids.fault(

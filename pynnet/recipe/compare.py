@@ -19,9 +19,7 @@ from pynnet.text_tables import aligned
 
 
 def compare(folder: str, first: str, second: str, part: str, subset: str) -> int:
-    work = Work(Path(folder))
-    if not work.settings_file.exists():
-        raise UserError(f"{folder} is no work folder; name the one that run.sh had as --work")
+    work = Work.existing(folder)
     examples = work.examples(part, all_utts=True)
     parts = {"all": set(examples.utts), **subsets(examples.labels)}
     require_known("subset", subset, set(parts))

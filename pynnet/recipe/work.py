@@ -48,6 +48,12 @@ class Work:
         self.pitch_file = self.exp / "utt2pitch"
         self.seeds_file = self.exp / "seeds.tsv"
 
+    @classmethod
+    def existing(cls, folder: str) -> "Work":
+        if not (work := cls(Path(folder).expanduser().resolve())).settings_file.exists():
+            raise UserError(f"{folder} is no work folder; name the one that run.sh had as --work")
+        return work
+
     @cached_property
     def settings(self) -> Settings:
         return Settings.model_validate_json(self.settings_file.read_bytes())

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import matplotlib
+import numpy as np
 from matplotlib.figure import Figure
 
 from pyfeat.files import atomic_write, write_text
@@ -37,6 +38,15 @@ class Table:
 
     def save(self, folder: Path) -> None:
         write_text(folder / f"{self.name}.tex", latex(self.rows))
+
+
+def matrix_table(
+    name: str, title: str, truths: Sequence[str], answers: Sequence[str], counts: np.ndarray
+) -> Table:
+    """Counts by true class and answer, shaded by their share of the row."""
+    rows = [[truth, *map(str, row)] for truth, row in zip(truths, counts, strict=True)]
+    shades = (counts / counts.sum(axis=1, keepdims=True).clip(1)).tolist()
+    return Table(name, title, [["true", *answers], *rows], shades)
 
 
 class Chart:

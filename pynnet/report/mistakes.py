@@ -4,7 +4,7 @@ import numpy as np
 
 from pyfeat.corpus.traits import AGE, Trait, label_text
 from pyfeat.errors import some
-from pynnet.report.blocks import Chart, Section, Table
+from pynnet.report.blocks import Chart, Section, Table, matrix_table
 from pynnet.report.evidence import Evidence, ages, by_gender, means_by, visits
 from pynnet.scoring.metrics import confusion
 from pynnet.scoring.summary import score_text
@@ -22,11 +22,10 @@ def confusions(evidence: Evidence) -> Section:
             estimates = evidence.estimates[system][trait.name]
             counts = confusion(trait, estimates, evidence.test.truth(trait))
             columns = [*trait.classes, *["no answer"] * bool(counts[:, -1].any())]
-            counts = counts[:, : len(columns)]
-            rows = [[k, *map(str, row)] for k, row in zip(trait.classes, counts, strict=True)]
-            shades = (counts / counts.sum(axis=1, keepdims=True).clip(1)).tolist()
             name, title = f"confusion_{trait.name}_{system}", f"{trait.name}: {system}"
-            tables.append(Table(name, title, [["true", *columns], *rows], shades))
+            tables.append(
+                matrix_table(name, title, trait.classes, columns, counts[:, : len(columns)])
+            )
     note = "Test utterances by true class (rows) and answer (columns), shaded by share of the row."
     return Section("Confusion matrices", note, tables=tables)
 

@@ -28,7 +28,7 @@ class Heading(NamedTuple):
     winners: Mapping[str, str]
 
 
-def write_run_report(work: Work, evidence: Evidence) -> None:
+def write_run_report(work: Work, evidence: Evidence, survey: Section | None) -> None:
     choices = Choices.read(work.root)
     heading = Heading(
         choices.title,
@@ -42,6 +42,7 @@ def write_run_report(work: Work, evidence: Evidence) -> None:
     sections = [
         scores.all_systems(work),
         scores.seeds(work),
+        *filter(None, [survey]),
         *on_mistakes(evidence),
         training.learning_curves(work),
         corpus.pitch(work),

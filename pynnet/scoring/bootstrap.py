@@ -5,9 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from pyfeat.device import slices
 from pynnet.scoring.metrics import Metric
 
 RESAMPLES = 2000
+BLOCK_ROWS = 1024
 
 
 @dataclass(frozen=True)
@@ -40,11 +42,29 @@ class Bootstrap:
         return metric.of_sums(self._sums)
 
 
+class CrossedBootstrap(Bootstrap):
+    """Resamples listeners too, whose answers are not independent either."""
+
+    def __init__(self, speakers: np.ndarray, listeners: np.ndarray) -> None:
+        self._rows = [np.unique(each, return_inverse=True)[1] for each in (speakers, listeners)]
+
+    def _resampled(self, metric: Metric) -> np.ndarray:
+        speakers, listeners = self._rows
+        drawn, listening = _draws(speakers.max() + 1), _draws(listeners.max() + 1, seed=1)
+        sums, counts = np.zeros((RESAMPLES, metric.terms.shape[1])), np.zeros(RESAMPLES)
+        for block in slices(len(speakers), BLOCK_ROWS):
+            weights = drawn.take(speakers[block], 1).astype(np.float32)
+            weights *= listening.take(listeners[block], 1)
+            sums += weights @ metric.terms[block].astype(np.float32)
+            counts += weights.sum(axis=1)
+        return metric.of_sums(sums[counts > 0])  # some pair nobody with the speakers they heard
+
+
 @lru_cache(maxsize=8)
-def _draws(speakers: int) -> np.ndarray:
+def _draws(speakers: int, seed: int = 0) -> np.ndarray:
     """How often each resample draws each speaker."""
     chances = np.full(speakers, 1 / speakers)
-    return np.random.default_rng(0).multinomial(speakers, chances, RESAMPLES).astype(np.uint8)
+    return np.random.default_rng(seed).multinomial(speakers, chances, RESAMPLES).astype(np.uint8)
 
 
 def _interval(value: float, resampled: np.ndarray) -> Interval:

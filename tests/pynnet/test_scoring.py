@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +11,7 @@ from sklearn.metrics import (
 )
 
 from pyfeat.corpus.traits import Trait, describe_traits, with_derived
-from pynnet.scoring.bootstrap import Bootstrap
+from pynnet.scoring.bootstrap import Bootstrap, CrossedBootstrap
 from pynnet.scoring.metrics import metrics
 from pynnet.scoring.results import score_rows
 from pynnet.systems.answers import Answers
@@ -92,3 +94,11 @@ def test_subsets_pooling_and_missing_answers(tmp_path):
     assert found["by_speaker", "gender", "accuracy"] == 0.5
     assert found["adults", "age", "mae"] == (23 + 1) / 2
     assert found["by_speaker", "age", "mae"] == round((1 + 23 + 1) / 3, 4)
+
+
+def test_listeners_who_differ_widen_an_interval_that_speakers_alone_would_not():
+    speakers, listeners = np.tile(np.arange(20), 10), np.arange(10).repeat(20)
+    found = accuracy(listeners < 5)
+    assert astuple(Bootstrap(speakers).interval(found)) == (0.5, 0.5, 0.5)
+    crossed = CrossedBootstrap(speakers, listeners).interval(found)
+    assert (crossed.low, crossed.high) == pytest.approx((0.2, 0.8))

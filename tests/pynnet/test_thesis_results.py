@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from dataclasses import astuple, replace
 from pathlib import Path
 
@@ -12,10 +13,12 @@ from pyfeat.corpus.traits import describe_traits, with_derived
 from pynnet.recipe.settings import resolve_settings
 from pynnet.scoring.comparison import Pair
 from pynnet.scoring.metrics import confusion, metrics
+from pynnet.survey.files import read_answers
 from pynnet.systems.contract import Examples, Fitting
 from pynnet.systems.derived import derived_scores
 from pynnet.systems.softening import softmax
 from pynnet.systems.system import System
+from tests.helpers import voxage
 
 FOLDER = Path(os.environ.get("VOXAGE_TEST_DATA", ""), "thesis-results")
 pytestmark = pytest.mark.skipif(
@@ -216,15 +219,18 @@ def survey_figures(estimates, test):
     )
 
 
-def test_the_surveys_listeners_and_models():
-    rows, test = table("survey"), speakers(in_survey="1")
-    guesses = with_groups(np.array([float(row["guess_age"]) for row in rows]))
-    guesses["gender"] = one_hot([row["guess_gender"] for row in rows], ("f", "m"))
-    assert survey_figures(guesses, examples_of(rows)) == (
-        [(414, 640), (234, 297), (180, 343)],
-        (548, 640),
-        [1.0747, 1.7325, 1.3613, 1.4156],
-    )
+def test_the_surveys_listeners():
+    call = "survey", "score", FOLDER / "survey.csv", "--age-groups", "thesis"
+    counts = re.findall(r"\d+/\d+", voxage(*call).stdout)
+    assert (counts[0], counts[6:9]) == ("548/640", ["414/640", "180/343", "234/297"])
+    answered = read_answers(FOLDER / "survey.csv", TRAITS["age_group"].classes)
+    errors = {k: answered.scores("age", rows, [])[0][0].value for k, rows in answered.parts()}
+    parts = ["speakers: 9to12", "speakers: 13to14", "speakers: 15to19", "all"]
+    assert [round(errors[part], 4) for part in parts] == [1.0747, 1.7325, 1.3613, 1.4156]
+
+
+def test_the_surveys_models():
+    test = speakers(in_survey="1")
     assert survey_figures(stored("dnn_7", test) | headline(test), test) == (
         [(1391, 1830), (709, 854), (682, 976)],
         (1693, 1830),

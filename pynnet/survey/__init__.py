@@ -1,0 +1,1 @@
+"""The listening test: people against the model, in the browser."""

@@ -1,0 +1,41 @@
+"""Usage: report_survey.py WORK [trial]. What `voxage survey report` hands over to."""
+
+import sys
+
+import make_report
+from job import Context
+from pyfeat.errors import UserError, describe_error
+from pynnet.recipe.work import Work
+from pynnet.survey.store import store_file
+from pynnet.survey.tables import survey_section
+from pynnet.text_tables import aligned
+from runner.lock import lock_work
+from runner.run import Refusal, read_json
+from runner.step import steps_of
+
+
+def report(work: Work, is_trial: bool) -> None:
+    """Redoes the report's step alone, so that the run stays up to date."""
+    lock_work(work.root)
+    (step,) = steps_of(work.root, "make_report")
+    if not (stamp := read_json(step.stamp_file)) or stamp["inputs"] != step.inputs():
+        raise UserError(f"{work.root} has no current report; finish its run first")
+    if not (section := survey_section(work, is_trial)):
+        raise UserError(
+            f"{store_file(work.root, is_trial)} has no answers for the test set's clips"
+        )
+    make_report.main(Context(work, step.scratch, 1, 1, 1, ""), section)
+    step.finish(stamp["stage"], stamp["seconds"], stamp["peak_mb"])
+    print(section.note)
+    for table in (table for table in section.tables if not table.shades):
+        print(f"\n{table.title}\n{aligned(table.rows[:2])}", end="")
+    print(f"\nThe report: {work.exp / 'report.html'}")
+
+
+if __name__ == "__main__":
+    try:
+        report(Work.existing(sys.argv[1]), bool(sys.argv[2:]))
+    except (UserError, OSError) as error:
+        sys.exit(f"error: {describe_error(error)}")
+    except Refusal as refusal:
+        sys.exit(f"error: {refusal}")
