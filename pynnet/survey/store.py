@@ -68,7 +68,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(mode=0o700, exist_ok=True)
         try:
-            self._db = sqlite3.connect(path, 30, autocommit=True, check_same_thread=False)
+            self._db = sqlite3.connect(path, timeout=30, autocommit=True, check_same_thread=False)
             self._db.row_factory = sqlite3.Row
             self._open(path)
         except sqlite3.Error as error:

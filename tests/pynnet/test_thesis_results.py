@@ -225,7 +225,7 @@ def test_the_surveys_listeners():
     assert (counts[0], counts[6:9]) == ("548/640", ["414/640", "180/343", "234/297"])
     answered = read_answers(FOLDER / "survey.csv", TRAITS["age_group"].classes)
     errors = {k: answered.scores("age", rows, [])[0][0].value for k, rows in answered.parts()}
-    parts = ["speakers: 9to12", "speakers: 13to14", "speakers: 15to19", "all"]
+    parts = [*(f"speakers: {name}" for name in TRAITS["age_group"].classes), "all"]
     assert [round(errors[part], 4) for part in parts] == [1.0747, 1.7325, 1.3613, 1.4156]
 
 

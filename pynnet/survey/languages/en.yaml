@@ -5,7 +5,7 @@ title: Listening test
 trial: This is a trial. Its answers are not counted as results.
 languages: Language
 introduction: >-
-  You will hear $count short recordings, each of a different speaker, and guess who is speaking.
+  You will hear $count short recordings, each of a different speaker, and guess the speaker's gender and age.
   At the end you will see how you did, beside a computer model. It takes a few minutes.
 privacy: >-
   Taking part is voluntary, and you may stop at any time. Your answers, the details below and the time

@@ -5,7 +5,7 @@ title: Kuulamiskatse
 trial: See on proovikatse. Selle vastuseid tulemustena ei arvestata.
 languages: Keel
 introduction: >-
-  Kuulete $count lühikest salvestist, igaüks eri kõnelejalt, ja pakute, kes räägib.
+  Kuulete $count lühikest salvestist, igaüks eri kõnelejalt, ja pakute kõneleja soo ja vanuse.
   Lõpus näete oma tulemust kõrvuti arvutimudeli omaga. Selleks kulub mõni minut.
 privacy: >-
   Osalemine on vabatahtlik ja võite igal ajal pooleli jätta. Teie vastused, allolevad andmed ja alustamise aeg
