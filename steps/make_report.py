@@ -4,7 +4,6 @@ from importing import import_corpus, labels_in
 from job import Context, run_job
 from pyfeat.corpus.traits import Labels
 from pyfeat.errors import UserError
-from pynnet.report.blocks import Section
 from pynnet.report.evidence import Evidence
 from pynnet.report.page import write_run_report
 from pynnet.survey.tables import survey_section
@@ -17,9 +16,9 @@ STEP = {
 }
 
 
-def main(context: Context, survey: Section | None = None) -> None:
+def main(context: Context) -> None:
     work = context.work
-    write_run_report(work, Evidence.of(work, columns(context)), survey or survey_section(work))
+    write_run_report(work, Evidence.of(work, columns(context)), survey_section(work), work.exp)
 
 
 def columns(context: Context) -> Labels:

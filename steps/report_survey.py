@@ -6,7 +6,9 @@ import make_report
 from job import Context
 from pyfeat.errors import UserError, describe_error
 from pynnet.recipe.work import Work
-from pynnet.survey.store import store_file
+from pynnet.report.evidence import Evidence
+from pynnet.report.page import write_run_report
+from pynnet.survey.store import store_file, survey_folder
 from pynnet.survey.tables import survey_section
 from pynnet.text_tables import aligned
 from runner.lock import lock_work
@@ -15,7 +17,7 @@ from runner.step import steps_of
 
 
 def report(work: Work, is_trial: bool) -> None:
-    """Redoes the report's step alone, so that the run stays up to date."""
+    """Redoes the report's step alone, so that the run stays up to date. A trial's goes elsewhere."""
     lock_work(work.root)
     (step,) = steps_of(work.root, "make_report")
     if not (stamp := read_json(step.stamp_file)) or stamp["inputs"] != step.inputs():
@@ -24,12 +26,16 @@ def report(work: Work, is_trial: bool) -> None:
         raise UserError(
             f"{store_file(work.root, is_trial)} has no answers for the test set's clips"
         )
-    make_report.main(Context(work, step.scratch, 1, 1, 1, ""), section)
-    step.finish(stamp["stage"], stamp["seconds"], stamp["peak_mb"])
+    context = Context(work, step.scratch, 1, 1, 1, "")
+    folder = survey_folder(work.root) / "trial" if is_trial else work.exp
+    evidence = Evidence.of(work, {} if is_trial else make_report.columns(context))
+    write_run_report(work, evidence, section, folder)
+    if not is_trial:
+        step.finish(stamp["stage"], stamp["seconds"], stamp["peak_mb"])
     print(section.note)
     for table in (table for table in section.tables if not table.shades):
         print(f"\n{table.title}\n{aligned(table.rows[:2])}", end="")
-    print(f"\nThe report: {work.exp / 'report.html'}")
+    print(f"\nThe report: {folder / 'report.html'}")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ class Heading(NamedTuple):
     winners: Mapping[str, str]
 
 
-def write_run_report(work: Work, evidence: Evidence, survey: Section | None) -> None:
+def write_run_report(work: Work, evidence: Evidence, survey: Section | None, folder: Path) -> None:
     choices = Choices.read(work.root)
     heading = Heading(
         choices.title,
@@ -50,7 +50,7 @@ def write_run_report(work: Work, evidence: Evidence, survey: Section | None) -> 
         mistakes.worst_speakers(evidence),
         training.times(work),
     ]
-    write_report(work.exp, heading, evidence, sections)
+    write_report(folder, heading, evidence, sections)
 
 
 def on_mistakes(evidence: Evidence) -> list[Section]:

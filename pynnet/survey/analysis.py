@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from pyfeat.corpus.traits import AGE, AGE_GROUP, GENDER, Label, Trait
+from pyfeat.corpus.traits import AGE, AGE_GROUP, GENDER, MAX_AGE, Label, Trait
 from pynnet.scoring.bootstrap import Bootstrap, CrossedBootstrap, Interval
 from pynnet.scoring.metrics import Metric, confusion, metrics
+from pynnet.survey.forms import GENDERS
 from pynnet.systems.contract import Estimates, Examples
 
 type Column = Sequence[Label | None]
 
-LISTENERS = "listeners"
 _AGE_BANDS = {"under 18": 0, "18 to 29": 18, "30 to 49": 30, "50 or over": 50}
 MAX_TONGUES = 10
 
@@ -25,13 +25,41 @@ class Answered:
     examples: Examples
     traits: Mapping[str, Trait]
     columns: Mapping[str, Column]  # those of the export
+    is_trial: bool
+
+    @property
+    def who(self) -> str:
+        return "trial answers" if self.is_trial else "listeners"
+
+    @cached_property
+    def _genders(self) -> Trait:
+        """Both may be guessed, also where all speakers have one."""
+        return Trait(name=GENDER, classes=GENDERS)
+
+    def trait(self, name: str) -> Trait:
+        return self._genders if name == GENDER else self.traits[name]
+
+    def held_alike(self, estimates: Estimates) -> Estimates:
+        """A system's, within the ages that each listener was told of and held to."""
+        held, group = dict(estimates), self.traits.get(AGE_GROUP)
+        if not group:
+            return held
+        low, high = (np.array(self.columns[name], float) for name in ("youngest", "oldest"))
+        low, high = np.nan_to_num(low), np.nan_to_num(high, nan=MAX_AGE)
+        if AGE in held:
+            held[AGE] = held[AGE].clip(low, high + (not group.whole_years))
+        if AGE_GROUP in held:
+            first, last = np.array(group.spans).T
+            is_possible = np.less_equal.outer(low, last) & np.greater_equal.outer(high, first)
+            held[AGE_GROUP] = held[AGE_GROUP] - ~is_possible
+        return held
 
     @cached_property
     def guesses(self) -> Estimates:
         """A guess is in completed years, and so half a year less than an exact age."""
         found = {}
         if GENDER in self.traits:
-            found[GENDER] = _one_hot(self.traits[GENDER], self.columns["guess_gender"])
+            found[GENDER] = _one_hot(self._genders, self.columns["guess_gender"])
         if group := self.traits.get(AGE_GROUP):
             years = np.array(self.columns["guess_age"], float)
             nearest = [
@@ -39,14 +67,14 @@ class Answered:
             ]
             found |= {
                 AGE_GROUP: _one_hot(group, nearest),
-                AGE: years + 0.5 * (not group.whole_years),
+                AGE: years + 0.5 * (not group.whole_years) * (years % 1 == 0),
             }
         return found
 
     def rows_of(self, trait: str) -> np.ndarray:
         """Those with both a label and a guess."""
         guesses = self.guesses[trait].reshape(len(self.examples.utts), -1)
-        return np.asarray(~np.isnan(self.examples.truth(self.traits[trait]) + guesses[:, 0]))
+        return np.asarray(~np.isnan(self.examples.truth(self.trait(trait)) + guesses[:, 0]))
 
     def parts(self) -> Iterator[tuple[str, np.ndarray]]:
         yield "all", np.ones(len(self.examples.utts), bool)
@@ -56,14 +84,14 @@ class Answered:
                 (f"speakers: {k}", truth == n) for n, k in enumerate(self.traits[name].classes)
             )
         if "listener_gender" in self.columns:
-            yield from ((f"{LISTENERS}: {name}", rows) for name, rows in self._backgrounds())
+            yield from ((f"{self.who}: {name}", rows) for name, rows in self._backgrounds())
 
     def scores(
         self, trait: str, rows: np.ndarray, systems: Sequence[Estimates]
     ) -> tuple[list[Interval], list[Interval]]:
         """The listeners' score and each system's, and the listeners' less each system's."""
         found = [
-            self._metric(self.traits[trait], each[trait], rows) for each in (self.guesses, *systems)
+            self._metric(self.trait(trait), each[trait], rows) for each in (self.guesses, *systems)
         ]
         speakers, listeners = self.examples.unit_column()[rows], self.columns.get("listener")
         bootstrap = (
@@ -75,7 +103,7 @@ class Answered:
         return list(map(bootstrap.interval, found)), gaps
 
     def confusions(self, trait: str) -> np.ndarray:
-        rows, own = self.rows_of(trait), self.traits[trait]
+        rows, own = self.rows_of(trait), self.trait(trait)
         return confusion(own, self.guesses[trait][rows], self.examples.truth(own)[rows])[:, :-1]
 
     def _metric(self, trait: Trait, estimates: np.ndarray, rows: np.ndarray) -> Metric:
@@ -102,7 +130,6 @@ def metric_of(trait: Trait) -> str:
 
 
 def _one_hot(trait: Trait, answers: Column) -> np.ndarray:
-    """An answer that is none of the corpus's classes is simply wrong."""
     rows = np.array([[answer == name for name in trait.classes] for answer in answers], float)
     rows[[answer is None for answer in answers]] = np.nan
     return rows

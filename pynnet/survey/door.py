@@ -31,12 +31,12 @@ class Door:
     secret: str
     is_open_here: bool  # to browsers on this machine
 
-    def admits(self, request: Request) -> bool:
+    def is_local(self, request: Request) -> bool:
         """A proxy or a tunnel makes anyone's request come from this machine, but says so."""
         host = request.headers.get("host", "")
         name = host if host.endswith("]") else host.rsplit(":", 1)[0]
         is_direct = is_loopback(name) and not any(k in request.headers for k in _OF_PROXIES)
-        return (self.is_open_here and is_direct) or self.is_invited(request.cookies.get(INVITATION))
+        return self.is_open_here and is_direct
 
     def is_invited(self, secret: str | None) -> bool:
         return hmac.compare_digest((secret or "").encode(errors="replace"), self.secret.encode())

@@ -1,6 +1,7 @@
 """Answers as CSV: writing the export, and reading one back, from here or from elsewhere."""
 
 import csv
+import re
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
@@ -35,7 +36,7 @@ def read_answers(path: Path, age_groups: Sequence[str]) -> Answered:
     if not (asked := [name for name in (GENDER, AGE) if {name, f"guess_{name}"} <= given.keys()]):
         raise UserError(f"{path} needs the columns gender and guess_gender, or age and guess_age")
     utts = [str(row) for row in range(len(speakers.cells))]
-    columns: dict[str, Column] = {k: given[k].texts() for k in ("listener", SOURCE) if k in given}
+    columns: dict[str, Column] = {k: given[k].texts() for k in ["listener"] if k in given}
     labels: dict[str, dict[str, Label]] = {}
     for name in asked:
         truth = zip(utts, given[name].parsed(label_parser(name)), strict=True)
@@ -45,8 +46,14 @@ def read_answers(path: Path, age_groups: Sequence[str]) -> Answered:
         )
     traits = describe_traits(labels, age_groups)
     who = dict(zip(utts, one_spelling(speakers.texts()), strict=True))
-    return Answered(Examples(utts, {}, who, with_derived(labels, traits)), traits, columns)
+    is_trial = SOURCE in given and TRIAL in given[SOURCE].texts()
+    answered = Answered(
+        Examples(utts, {}, who, with_derived(labels, traits)), traits, columns, is_trial
+    )
+    if not any(answered.rows_of(name).any() for name in answered.guesses):
+        raise UserError(f"{path} has no row with both a label and a guess")
+    return answered
 
 
 def _guess(text: str) -> Label | None:
-    return 0.0 if text == "0" else label_parser(AGE)(text)
+    return 0.0 if re.fullmatch(r"0([.,]0+)?", text) else label_parser(AGE)(text)

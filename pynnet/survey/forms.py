@@ -30,10 +30,12 @@ class Form:
         self.wrong += [name] * (len(words) > MAX_TEXT or (is_required and not words))
         return "".join(filter(str.isprintable, words))
 
-    def background(self, language: str, languages: Collection[str]) -> Background:
+    def background(self, language: str, languages: Mapping[str, str]) -> Background:
+        """`languages` has their own names, by code."""
         gender, age = self.choice("gender", (*GENDERS, OTHER)), self.number("age", LISTENER_AGES)
         if (tongue := self.choice("tongue", (*languages, OTHER))) == OTHER:
             tongue = self.text("other_tongue", is_required=True)
+            tongue = {v.lower(): code for code, v in languages.items()}.get(tongue.lower(), tongue)
         children, their_ages = self.number("children", CHILDREN), self.text("children_ages")
         self.choice("consent", ["yes"])
         return Background(language, gender, age, tongue, children, their_ages)

@@ -32,10 +32,16 @@ def add_commands(parser: argparse.ArgumentParser) -> None:
     add("--clips", required=True, metavar="LIST|all", help="a file of the clips that may be heard")
     add("--count", type=_within(1, MAX_CLIPS), default=10, help="clips per listener; 10")
     add("--ages", type=_ages, metavar="LOW-HIGH", help="that may be guessed; default: the corpus's")
+    add(
+        "--languages",
+        type=lambda text: text.lower().replace(",", " ").split(),
+        default=[],
+        metavar="en,et",
+    )
     add("--host", default="127.0.0.1", help="any but this machine's own needs an invitation link")
     add("--port", type=_within(0, 65535), default=8000, help="8000; 0 takes a free one")
     add("--invite", action="store_true", help="need the link on this machine too, or for a proxy")
-    add("--new-link", action="store_true", help="end the earlier invitation")
+    add("--new-link", action="store_true", help="admit nobody new by the earlier invitation")
     add("--certificate", metavar="FILE", help="for HTTPS")
     add("--key", metavar="FILE", help="the certificate's private key")
     score = commands.add_parser("score", help="print listeners' scores from a table of answers")
@@ -69,6 +75,8 @@ def _serve(options: argparse.Namespace) -> int:
 
     logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     serve(Work.existing(options.work), options)
     return 0
 
@@ -96,7 +104,7 @@ def _score(options: argparse.Namespace) -> int:
 
     changes = {"age_groups": options.age_groups} if options.age_groups else {}
     answered = files.read_answers(options.table, resolve_settings(None, None, changes).age_groups)
-    if files.TRIAL in answered.columns.get(files.SOURCE, ()):
+    if answered.is_trial:
         print(tables.TRIAL)
     for table in (*tables.score_tables(answered, {}), *tables.confusion_tables(answered)):
         print(f"{table.title}\n{aligned(table.rows)}")

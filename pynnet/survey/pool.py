@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 
 from pyfeat.audio import Clip
-from pyfeat.corpus.datadir import DataDir
+from pyfeat.corpus.datadir import DataDir, joined
 from pyfeat.corpus.tables import read_lines
-from pyfeat.corpus.traits import AGE, GENDER, bounds_of, label_text
+from pyfeat.corpus.traits import AGE, AGE_GROUP, GENDER, bounds_of, label_text
 from pyfeat.errors import UserError, WrongCall, some
 from pyfeat.frontend.streams import OK
 from pyfeat.progress import note
@@ -21,15 +22,15 @@ from pynnet.systems.answers import answer
 from pynnet.systems.specs import BEST
 
 ALL = "all"
-_HEADERS = ("utt", "utterance", "id", "clip", "clips", "path", "file", "speaker")
+_HEADER = re.compile(r"((utt|utterance|speaker|clip|file|path|recording|id|name)s?[ _]?)+")
 
 
 @dataclass(frozen=True)
 class Pool:
     facts: Mapping[str, Facts]
     clips: Mapping[str, Clip]
-    asks_gender: bool
     ages: range | None  # that listeners may give, if they are asked
+    whole_years: bool
 
     @cached_property
     def by_speaker(self) -> dict[str, list[Facts]]:
@@ -65,7 +66,8 @@ def read_pool(work: Work, listing: str, ages: range | None) -> Pool:
         gender = str(own[GENDER]) if GENDER in own else None
         age = float(own[AGE]) if AGE in own else None
         facts[utt] = Facts(utt, test.speakers[utt], truth.get(GENDER), truth.get(AGE), gender, age)
-    return Pool(facts, {utt: test.clip(utt) for utt in utts}, GENDER in asked, ages)
+    whole_years = AGE not in asked or work.traits[AGE_GROUP].whole_years
+    return Pool(facts, {utt: test.clip(utt) for utt in utts}, ages, whole_years)
 
 
 def _ages_of(work: Work) -> range:
@@ -83,46 +85,40 @@ def _listed(path: Path, work: Work) -> list[str]:
     """A line is an utterance, a recording or a speaker, and nothing else: it may not say `no`."""
     if not path.is_file():
         raise WrongCall(f"--clips {path} is no file; give one with an utterance per line, or {ALL}")
-    named: dict[str, list[str]] = {}
-    everyone = [(data, utt) for data in work.sets.values() for utt in data.speakers]
-    for names_of in (_speaker, _recording, _utterance):  # the narrowest wins
-        own = defaultdict(list)
-        for data, utt in everyone:
-            for name in set(names_of(data, utt)):
-                own[name].append(utt)
-        named |= own
-    sources = {utt: data.clip(utt).source for data, utt in everyone}
-    allowed: set[str] = set()
-    for place, (number, line) in enumerate(read_lines(path)):
-        entry = " ".join(line.split()).strip('",; ')
-        found = named.get(entry) or named.get(os.path.abspath(path.parent / entry), [])
-        if not found and (
-            not entry or entry[0] == "#" or (not place and entry.lower() in _HEADERS)
-        ):
-            continue
-        is_shared = len({sources[utt] for utt in found}) > 1 and entry == os.path.basename(
-            sources[found[0]]
-        )
-        if not found or is_shared:
-            why = (
-                "several recordings have this name"
-                if found
-                else "it is no utterance, recording or speaker of this run"
+    everyone = joined(list(work.sets.values()))
+    named, allowed = _by_name(everyone), set[str]()
+    for number, line in read_lines(path):
+        entry = _plain(line)
+        found = named.get(entry) or named.get(_plain(os.path.abspath(path.parent / line.strip())))
+        is_header = not allowed and _HEADER.fullmatch(entry.lower())
+        if found:
+            allowed.update(found)
+        elif entry and entry[0] != "#" and not is_header:
+            raise UserError(
+                f"{path}, line {number} ({line.strip()[:60]!r}): it names no utterance, speaker or "
+                "single recording of this run; list one per line"
             )
-            raise UserError(f"{path}, line {number} ({entry[:60]!r}): {why}; list one id per line")
-        allowed.update(found)
     if heard := allowed - work.sets["test"].speakers.keys():
         note(f"clips that are not in the test set are left out: {some(heard)}")
     return sorted(allowed - heard)
 
 
-def _speaker(data: DataDir, utt: str) -> list[str]:
-    return [data.speakers[utt]]
+def _by_name(data: DataDir) -> dict[str, list[str]]:
+    """The utterances of each speaker, of each end of a path that is only one's, and each itself."""
+    of_speakers, of_files, files = defaultdict(list), defaultdict(list), defaultdict(set)
+    single = {}
+    for utt, speaker in data.speakers.items():
+        of_speakers[_plain(speaker)].append(utt)
+        of_files[source := data.clip(utt).source].append(utt)
+        lines = utt, f"{utt} {speaker}", f"{utt} {source}"  # also as in utt2spk and wav.scp
+        single |= {_plain(line): [utt] for line in lines}
+    for source in of_files:
+        parts = source.split(os.sep)
+        for start in range(len(parts)):
+            files[_plain(os.sep.join(parts[start:]))].add(source)
+    sure = {name: of_files[min(own)] for name, own in files.items() if len(own) == 1}
+    return {**of_speakers, **sure, **single}
 
 
-def _recording(data: DataDir, utt: str) -> list[str]:
-    return [source := data.clip(utt).source, os.path.basename(source)]
-
-
-def _utterance(data: DataDir, utt: str) -> list[str]:
-    return [utt, f"{utt} {data.speakers[utt]}"]  # also as a line of utt2spk
+def _plain(line: str) -> str:
+    return " ".join(re.sub(r'[",;]', " ", line).split())

@@ -20,17 +20,19 @@ def completed_years(age: str) -> tuple[int, int]:
     return math.floor(low), math.floor(high)
 
 
-def model_years(deal: sqlite3.Row) -> int | None:
-    """An estimate of completed years is rounded; one of an exact age is cut off."""
-    if deal["model_age"] is None:
+def model_years(deal: sqlite3.Row, whole_years: bool) -> int | None:
+    """Within the ages that the listener could give. `whole_years` is as the corpus's labels are."""
+    if deal["model_age"] is None or deal["guess_age"] is None:
         return None
-    return int(math.floor(deal["model_age"]) if "." in deal["age"] else round(deal["model_age"]))
+    years = round(deal["model_age"]) if whole_years else math.floor(deal["model_age"])
+    return int(min(max(years, deal["youngest"]), deal["oldest"]))
 
 
-def scores(deals: Sequence[sqlite3.Row]) -> tuple[Score, Score]:
+def scores(deals: Sequence[sqlite3.Row], whole_years: bool) -> tuple[Score, Score]:
     """The listener's and the model's."""
     own = _score(deals, [d["guess_gender"] for d in deals], [d["guess_age"] for d in deals])
-    return own, _score(deals, [d["model_gender"] for d in deals], list(map(model_years, deals)))
+    years = [model_years(deal, whole_years) for deal in deals]
+    return own, _score(deals, [deal["model_gender"] for deal in deals], years)
 
 
 def _score(

@@ -2,6 +2,7 @@
 
 import fcntl
 import socket
+import ssl
 from argparse import Namespace
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -24,14 +25,16 @@ def serve(work: Work, options: Namespace) -> None:
     if (speakers := len(pool.by_speaker)) < options.count:
         remedy = f"allow more, or give --count {speakers}" if speakers else "allow others"
         raise WrongCall(f"the clips are of {speakers} test speakers, not {options.count}; {remedy}")
-    if bool(options.certificate) != bool(options.key):
-        raise WrongCall("--certificate and --key go together")
-    languages, path = read_languages(folder / "languages"), store_file(work.root, options.trial)
+    if options.certificate or options.key:
+        _require_certificate(options.certificate or "", options.key)
+    languages, path = (
+        read_languages(folder / "languages", options.languages),
+        store_file(work.root, options.trial),
+    )
     with ExitStack() as stack:
         store, written = (stack.enter_context(closing(Store(path))) for _ in range(2))
         _lock(stack, path)
         listening = stack.enter_context(_listen(options.host, options.port))
-        store.withdraw_all_but(pool.facts)
         sounds = Sounds(pool.clips, work.settings.frontend, path.with_suffix(".sounds"))
         stack.callback(sounds.close)
         door = Door(
@@ -54,6 +57,15 @@ def serve(work: Work, options: Namespace) -> None:
         print(f"{len(pool.facts)} clips of {speakers} speakers. Answers go to {path}")
         print(f"Listeners open {_link(options, listening.getsockname()[1], door)}", flush=True)
         uvicorn.Server(config).run([listening])
+
+
+def _require_certificate(certificate: str, key: str | None) -> None:
+    try:
+        ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(certificate, key)
+    except OSError as error:
+        raise WrongCall(
+            f"--certificate {certificate} and --key {key} cannot be used: {error}"
+        ) from None
 
 
 def _lock(stack: ExitStack, path: Path) -> None:

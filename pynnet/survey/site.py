@@ -1,6 +1,5 @@
 """The survey's pages. They need no script, and one address shows whatever is due."""
 
-import asyncio
 import hashlib
 import secrets
 import sqlite3
@@ -16,7 +15,6 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from pyfeat.errors import UserError
 from pyfeat.progress import log
 from pynnet.survey import forms, scorecard
 from pynnet.survey.door import HEADERS, INVITATION, Door
@@ -24,7 +22,7 @@ from pynnet.survey.forms import Form
 from pynnet.survey.pool import Pool
 from pynnet.survey.sounds import Sounds
 from pynnet.survey.store import Store
-from pynnet.survey.texts import FIRST, Texts, filled
+from pynnet.survey.texts import Texts, filled
 from pynnet.survey.writer import Writer
 
 type Handler = Callable[[Visit], Awaitable[Response]]
@@ -75,15 +73,21 @@ class Site:
         )
 
     async def _serve(self, handler: Handler, request: Request) -> Response:
-        token = request.cookies.get(TOKEN) or secrets.token_urlsafe(24)
+        # Over HTTP a browser would refuse to replace cookies that it got over HTTPS.
+        prefix = "__Secure-" * (is_secure := request.url.scheme == "https")
+        held = {name: request.cookies.get(prefix + name) for name in (TOKEN, LANGUAGE, INVITATION)}
+        token = held[TOKEN] or secrets.token_urlsafe(24)
         key = hashlib.sha256(token.encode(errors="replace")).hexdigest()
-        listener, language = self.store.listener(key), self._language(request)
-        deals = self.store.deals(listener["id"]) if listener else []
+        listener, language = self.store.listener(key), self._language(request, held[LANGUAGE])
+        dealt = self.store.deals(listener["id"]) if listener else []
+        deals = [deal for deal in dealt if deal["is_answered"] or self._may_hear(deal["utt"])]
         visit = Visit(request, key, language, listener, deals, await _form(request))
         cookies = {TOKEN: token, LANGUAGE: language}
         if self.door.is_invited(request.query_params.get(INVITATION)):
             cookies[INVITATION], response = self.door.secret, _home()
-        elif not (listener or self.door.admits(request)):
+        elif not (
+            listener or self.door.is_local(request) or self.door.is_invited(held[INVITATION])
+        ):
             cookies, response = {}, self._notice(visit, "not_invited", HTTPStatus.FORBIDDEN)
         elif request.method == "POST" and visit.form.values.get("check") != key[:16]:
             # From another site, from an earlier listener's page, or from a browser without cookies.
@@ -91,32 +95,45 @@ class Site:
         else:
             try:
                 response = await handler(visit)
-            except (sqlite3.Error, OSError, UserError) as error:
+            except (sqlite3.Error, OSError) as error:
                 log.error("error: a listener could not be served: %s", error)
                 response = self._notice(visit, "trouble", HTTPStatus.SERVICE_UNAVAILABLE)
-        is_secure = request.url.scheme == "https"
-        for name, value in cookies.items():
-            if request.cookies.get(name) != value:
-                response.set_cookie(name, value, COOKIE_SECONDS, secure=is_secure, httponly=True)
+            if handler == self._leave:
+                cookies[TOKEN] = secrets.token_urlsafe(24)
+        for name, value in (
+            (name, value) for name, value in cookies.items() if held[name] != value
+        ):
+            response.set_cookie(
+                prefix + name, value, COOKIE_SECONDS, secure=is_secure, httponly=True
+            )
         response.headers.update(HEADERS)
         return response
 
-    def _language(self, request: Request) -> str:
+    def _may_hear(self, utt: str) -> bool:
+        return utt in self.pool.clips and utt not in self.sounds.unreadable
+
+    def _language(self, request: Request, earlier: str | None) -> str:
         preferred = request.headers.get("accept-language", "").lower().split(",")
-        wishes = [request.query_params.get(LANGUAGE), request.cookies.get(LANGUAGE)]
+        wishes = [request.query_params.get(LANGUAGE), earlier]
         wishes += [wish.partition(";")[0].strip().partition("-")[0] for wish in preferred]
-        return next((wish for wish in wishes if wish and wish in self.languages), FIRST)
+        return next(wish for wish in [*wishes, *self.languages] if wish and wish in self.languages)
 
     async def _show(self, visit: Visit) -> Response:
         if not visit.listener:
             return self._page(visit, "welcome")
         if due := visit.due:
+            if not await self.sounds.get(due["utt"]):  # nobody must guess for what cannot be heard
+                return _home()
             number = visit.deals.index(due) + 1
             return self._page(visit, "clip", position=due["position"], number=number)
-        return self._page(visit, "scores", scores=scorecard.scores(visit.deals))
+        return self._page(
+            visit, "scores", scores=scorecard.scores(visit.deals, self.pool.whole_years)
+        )
 
     async def _start(self, visit: Visit) -> Response:
-        background = visit.form.background(visit.language, self.languages)
+        background = visit.form.background(
+            visit.language, {k: v["name"] for k, v in self.languages.items()}
+        )
         if visit.listener:
             return _home()
         if visit.form.wrong:
@@ -135,20 +152,19 @@ class Site:
         age = form.number("age", ages) if ages and due["age"] else None
         if form.wrong:
             return await self._show(visit)
-        await self.writer.write(lambda s: s.answer(due["listener"], due["position"], gender, age))
+        await self.writer.write(lambda store: store.answer(due, gender, age, ages))
         return _home()
 
     async def _leave(self, visit: Visit) -> Response:
-        (response := _home()).delete_cookie(TOKEN)
-        return response
+        """The browser is then given another token."""
+        return _home()
 
     async def _play(self, visit: Visit) -> Response:
         position = visit.request.path_params["position"]
         reached = (deal for deal in visit.deals if deal["is_answered"] or deal is visit.due)
         utt = next((deal["utt"] for deal in reached if deal["position"] == position), "")
-        if utt not in self.pool.clips:
+        if not self._may_hear(utt) or not (path := await self.sounds.get(utt)):
             return Response(status_code=HTTPStatus.NOT_FOUND)
-        path = self.sounds.made.get(utt) or await asyncio.to_thread(self.sounds.make, utt)
         # Its own would tell one listener that another heard the same clip, and when.
         same = {
             "ETag": f'"{visit.key[:8]}-{position}"',

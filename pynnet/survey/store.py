@@ -26,6 +26,7 @@ CREATE TABLE deals (
     listener INTEGER NOT NULL REFERENCES listeners, position INTEGER NOT NULL,
     utt TEXT NOT NULL, speaker TEXT NOT NULL, gender TEXT, age TEXT, model_gender TEXT,
     model_age REAL, is_answered INTEGER NOT NULL DEFAULT 0, guess_gender TEXT, guess_age INTEGER,
+    youngest INTEGER, oldest INTEGER,
     PRIMARY KEY (listener, position)
 ) STRICT, WITHOUT ROWID;
 PRAGMA application_id = {APPLICATION_ID};
@@ -67,12 +68,14 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(mode=0o700, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
         try:
             self._db = sqlite3.connect(path, timeout=30, autocommit=True, check_same_thread=False)
             self._db.row_factory = sqlite3.Row
             self._open(path)
         except sqlite3.Error as error:
-            raise UserError(f"{path} cannot be opened ({error}); restore it from a copy") from None
+            raise UserError(f"{path} cannot be opened: {error}") from None
 
     def _open(self, path: Path) -> None:
         owner, version, tables = self._db.execute(
@@ -83,7 +86,10 @@ class Store:
             raise UserError(f"{path} is no survey of voxage's; move it away")
         if version > FORMAT_VERSION:
             raise UserError(f"{path} was made by a newer voxage; upgrade this one")
-        self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL")
+        # A checkpoint after each commit keeps the one file whole, for those who copy only that.
+        self._db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 1"
+        )
         if not tables:
             with self.transaction():
                 self._db.executescript(_SCHEMA)
@@ -105,13 +111,6 @@ class Store:
         verb, new = "REPLACE" if is_renewed else "IGNORE", secrets.token_urlsafe(18)
         self._db.execute(f"INSERT OR {verb} INTO secrets VALUES ('invitation', ?)", [new])
         return str(self._db.execute("SELECT value FROM secrets").fetchone()[0])
-
-    def withdraw_all_but(self, utts: Mapping[str, object]) -> None:
-        """A clip that may no longer be heard is taken from those who have yet to answer for it."""
-        dealt = self._db.execute("SELECT DISTINCT utt FROM deals WHERE NOT is_answered").fetchall()
-        gone = [(utt,) for (utt,) in dealt if utt not in utts]
-        with self.transaction():
-            self._db.executemany("DELETE FROM deals WHERE utt = ? AND NOT is_answered", gone)
 
     def listener(self, key: str) -> sqlite3.Row | None:
         row: sqlite3.Row | None
@@ -149,16 +148,19 @@ class Store:
             "INSERT INTO listeners VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", [key, now, *background]
         ).lastrowid
         self._db.executemany(
-            "INSERT INTO deals VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, NULL, NULL)",
+            "INSERT INTO deals VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, NULL, NULL, NULL, NULL)",
             [(listener, position, *clip) for position, clip in enumerate(dealt, 1)],
         )
 
-    def answer(self, listener: int, position: int, gender: str | None, age: int | None) -> None:
+    def answer(
+        self, deal: sqlite3.Row, gender: str | None, age: int | None, offered: range | None
+    ) -> None:
         """The first answer stands."""
+        bounds = (offered[0], offered[-1]) if offered else (None, None)
         self._db.execute(
-            "UPDATE deals SET is_answered = 1, guess_gender = ?, guess_age = ? "
-            "WHERE listener = ? AND position = ? AND NOT is_answered",
-            [gender, age, listener, position],
+            "UPDATE deals SET is_answered = 1, guess_gender = ?, guess_age = ?, youngest = ?, "
+            "oldest = ? WHERE listener = ? AND position = ? AND NOT is_answered",
+            [gender, age, *bounds, deal["listener"], deal["position"]],
         )
 
     def answers(self) -> sqlite3.Cursor:
@@ -170,7 +172,7 @@ class Store:
                 iif(listener IN (SELECT listener FROM deals WHERE NOT is_answered), 'no', 'yes')
                     AS finished,
                 position, utt, speaker, deals.gender, deals.age, guess_gender, guess_age,
-                model_gender, model_age
+                youngest, oldest, model_gender, model_age
             FROM deals JOIN listeners ON listener = id WHERE is_answered
             ORDER BY listener, position"""
         )

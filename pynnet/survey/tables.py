@@ -7,7 +7,7 @@ from dataclasses import replace
 from pynnet.recipe.work import Work
 from pynnet.report.blocks import Section, Table, matrix_table
 from pynnet.scoring.summary import interval_text
-from pynnet.survey.analysis import LISTENERS, Answered, metric_of
+from pynnet.survey.analysis import Answered, metric_of
 from pynnet.survey.store import Store, store_file
 from pynnet.systems.contract import Estimates
 from pynnet.systems.specs import BASELINE, BEST
@@ -15,7 +15,8 @@ from pynnet.systems.specs import BASELINE, BEST
 TITLE = "People against the model"
 TRIAL = "These answers come from a trial of the survey. They are not people's, and no result."
 METHOD = (
-    "All are scored on the same clips, each as often as it was answered. Accuracy is in percent, "
+    "All are scored on the same clips, each as often as it was answered, and are held to the ages "
+    "that listeners could give. Accuracy is in percent, "
     "and mae in years. The 95% intervals resample both speakers and listeners; with few of either "
     "they mean little."
 )
@@ -32,8 +33,11 @@ def survey_section(work: Work, is_trial: bool = False) -> Section | None:
         return None
     columns = {name: [row[name] for row in rows] for name in rows[0].keys()}  # noqa: SIM118
     examples = replace(test, utts=columns["utt"])
-    answered = Answered(examples, work.traits, columns)
-    systems = {name: work.answers(name, "test").rows_of(examples.utts) for name in (BEST, BASELINE)}
+    answered = Answered(examples, work.traits, columns, is_trial)
+    systems = {
+        name: answered.held_alike(work.answers(name, "test").rows_of(examples.utts))
+        for name in (BEST, BASELINE)
+    }
     sizes = (
         f"{len(set(columns['listener']))} listeners gave {len(rows)} answers on "
         f"{len(set(examples.utts))} clips of {len(set(columns['speaker']))} test speakers."
@@ -49,8 +53,14 @@ def score_tables(answered: Answered, systems: Mapping[str, Estimates]) -> Iterat
     parts = list(answered.parts())
     for name in answered.guesses:
         giving = {key: each for key, each in systems.items() if name in each}
-        metric, known = metric_of(answered.traits[name]), answered.rows_of(name)
-        header = ["", "answers", LISTENERS, *giving, *(f"{LISTENERS} less {key}" for key in giving)]
+        metric, known = metric_of(answered.trait(name)), answered.rows_of(name)
+        header = [
+            "",
+            "answers",
+            answered.who,
+            *giving,
+            *(f"{answered.who} less {key}" for key in giving),
+        ]
         rows = []
         for part, inside in (
             (part, known & inside) for part, inside in parts if known[inside].any()
@@ -68,6 +78,6 @@ def score_tables(answered: Answered, systems: Mapping[str, Estimates]) -> Iterat
 
 def confusion_tables(answered: Answered) -> Iterator[Table]:
     for name in answered.guesses:
-        if (classes := answered.traits[name].classes) and answered.rows_of(name).any():
-            title, counts = f"{name}: {LISTENERS}", answered.confusions(name)
+        if (classes := answered.trait(name).classes) and answered.rows_of(name).any():
+            title, counts = f"{name}: {answered.who}", answered.confusions(name)
             yield matrix_table(f"survey_confusion_{name}", title, classes, classes, counts)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 import shutil
 import sqlite3
@@ -9,19 +10,23 @@ from collections import Counter
 from contextlib import closing
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
 import soundfile
 from hypothesis import given
 from hypothesis import strategies as st
 
 from listeners import BACKGROUND, Listener, Server
+from pyfeat.corpus.traits import describe_traits
 from pyfeat.errors import UserError
 from pynnet.recipe.work import Work
+from pynnet.survey.analysis import Answered
+from pynnet.survey.files import read_answers
 from pynnet.survey.forms import Form
 from pynnet.survey.pool import read_pool
 from pynnet.survey.store import Background, Facts, Store, store_file
 from pynnet.survey.texts import read_languages
-from tests.helpers import ENVIRONMENT, ROOT, Recipe, voxage
+from tests.helpers import ENVIRONMENT, ROOT, voxage
 
 SOMEONE = Background("en", "f", 30, "en", 0, "")
 GUESS = {"gender": "f", "age": 11}
@@ -90,6 +95,8 @@ def test_a_repeated_submission_counts_once_and_a_wrong_one_not_at_all(server, wo
     assert [listener.ask("/answer", GUESS | {"age": age}).status for age in (8, 9)] == [303, 303]
     assert [row["guess_age"] for row in stored(work)[before:]] == [8]
     assert b"Recording 2 of 3" in listener.ask("/").body
+    listener.ask("/leave", {})
+    assert b'action="start"' in listener.ask("/").body
 
 
 def test_a_proxy_or_another_name_needs_the_invitation(server):
@@ -106,9 +113,13 @@ def test_an_invited_listeners_answers_survive_a_kill_a_rerun_and_go_into_the_rep
         listener.start(tongue="other", other_tongue="=1+<i>", children=1, children_ages="@7")
         assert listener.ask("/answer", GUESS).status == 303
         first.process.kill()
+    alone = copy.work / "alone"
+    (alone / "survey").mkdir(parents=True)
+    assert os.stat(shutil.copy(store_file(copy.work, True), alone / "survey")).st_mode & 0o077 == 0
     assert copy.run("--stage", 8, "--stop-stage", 8).ran
-    assert "survey" not in (copy.exp / "report.html").read_text().lower()  # a trial is no result
+    assert "trial" not in (copy.exp / "report.html").read_text().lower()
     (answered,) = stored(copy.work)
+    assert stored(alone) == [answered]
     (copy.work / "allowed").write_text(answered["utt"])
     with serving(copy.work, "--port", first.port, "--clips", copy.work / "allowed", "--count", 1):
         listener.connection.close()
@@ -117,18 +128,37 @@ def test_an_invited_listeners_answers_survive_a_kill_a_rerun_and_go_into_the_rep
     assert b"127.0.0.1" not in b"".join(map(type(copy.work).read_bytes, copy.work.glob("survey/*")))
     (row,) = csv.DictReader(voxage("survey", "export", "--trial", copy.work).stdout.splitlines())
     assert (row["mother_tongue"], row["children_ages"]) == ("'=1+<i>", "'@7")
-    assert (row["guess_age"], row["source"]) == ("11", "trial, not a person")
+    assert (row["guess_age"], row["finished"], row["source"]) == ("11", "no", "trial, not a person")
     assert "no answers" in voxage("survey", "report", copy.work, status=1).stderr
     voxage("survey", "report", "--trial", copy.work)
-    report = (copy.exp / "report.html").read_text()
+    report = (copy.work / "survey/trial/report.html").read_text()
     for text in (
         "They are not people",
         "mother tongue =1+&lt;i&gt;",
-        "listeners less baseline",
-        "age_group: listeners",
+        "trial answers less baseline",
+        "age_group: trial answers",
     ):
         assert text in report
-    assert Recipe(copy.work).run("--stop-stage", 8).ran == []
+    store_file(copy.work, True).rename(store_file(copy.work, False))  # only to reach that path
+    voxage("survey", "report", copy.work)
+    assert "listeners less best" in (copy.exp / "report.html").read_text()
+    assert copy.run("--stop-stage", 8).ran == []
+
+
+def test_a_guess_of_the_other_gender_is_wrong_where_all_speakers_have_one(tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "speaker;gender;age;guess_gender;guess_age\na;f;7,5;m;7\nb;f;9;f;9,0\n"
+    )
+    answered = read_answers(tmp_path / "a.csv", ["0to8", "9to12"])
+    assert answered.confusions("gender").tolist() == [[1, 1], [0, 0]]
+    assert answered.guesses["age"].tolist() == [7.5, 9.5]
+
+
+def test_systems_are_held_to_the_ages_that_listeners_could_give():
+    traits = describe_traits({"age": {"a": 7.0}}, ["0to8", "9to12", "18plus"])
+    answered = Answered(None, traits, {"youngest": [6], "oldest": [10]}, True)
+    held = answered.held_alike({"age": np.array([18.0]), "age_group": np.array([[0.1, 0.2, 0.7]])})
+    assert (held["age"][0], held["age_group"].argmax()) == (10, 1)
 
 
 def test_nothing_is_served_until_the_clips_are_named(work, tmp_path):
@@ -171,7 +201,7 @@ def test_speakers_and_their_clips_get_equal_coverage(tmp_path_factory, sizes, co
 @given(st.dictionaries(st.sampled_from([*BACKGROUND, "children_ages"]), st.text(max_size=5)))
 def test_any_form_is_sound_or_marked_wrong(changes):
     form = Form({name: str(value) for name, value in BACKGROUND.items()} | changes)
-    found = form.background("en", ["en", "et"])
+    found = form.background("en", {"en": "English"})
     assert form.wrong or (0 < found.age <= 120 and found.children_ages.isprintable())
 
 
