@@ -33,7 +33,9 @@ esac
 
 # open_work.py checks the options, locks the work folder on descriptor 9, and comes back here.
 [ "${VOXAGE_LOCKED_BY:-}" = $$ ] || exec "$VOXAGE_PYTHON" "$root/steps/open_work.py" "$@"
-step() { "$VOXAGE_PYTHON" "$root/steps/run_step.py" "$VOXAGE_WORK" "$@" 9>&-; }
+step() { # the runner needs only the standard library, and starts faster without the rest
+  [ "$1" -gt "$VOXAGE_STOP_STAGE" ] || "$VOXAGE_PYTHON" -S "$root/steps/run_step.py" "$VOXAGE_WORK" "$@" 9>&-
+}
 
 [ -z "$VOXAGE_FETCHES" ] || "$VOXAGE_PYTHON" "$root/steps/fetch_weights.py" "$VOXAGE_WORK"
 
@@ -66,4 +68,4 @@ step 8 make_report
 
 step 9 pack_model
 
-"$VOXAGE_PYTHON" "$root/steps/close_work.py" "$VOXAGE_WORK"
+"$VOXAGE_PYTHON" -S "$root/steps/close_work.py" "$VOXAGE_WORK"

@@ -157,6 +157,7 @@ def open_work() -> NoReturn:
     write_text(Work(work).settings_file, settings.model_dump_json(indent=2) + "\n")
     plan(work, site, options).save(work)
     handed = {"VOXAGE_LOCKED_BY": str(os.getpid()), "VOXAGE_WORK": str(work)}
+    handed["VOXAGE_STOP_STAGE"] = str(options.stop_stage)
     handed["VOXAGE_FETCHES"] = "yes" * bool(options.setup or site.cmd)
     sys.stdout.flush()
     os.execvpe("bash", ["bash", str(ROOT / "run.sh")], os.environ | handed)

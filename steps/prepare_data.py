@@ -20,7 +20,7 @@ from pynnet.recipe.settings import Settings
 from pynnet.recipe.work import Work
 from pynnet.scoring.comparison import MIN_SPEAKERS
 from pynnet.text_tables import aligned, printable
-from runner.step import file_state
+from runner.sources import file_state
 
 STEP = {
     "version": 1,

@@ -17,7 +17,7 @@ from runner.step import steps_of
 
 
 def report(work: Work, is_trial: bool) -> None:
-    """Redoes the report's step alone, so that the run stays up to date. A trial's goes elsewhere."""
+    """Redoes that one step, so that the run stays up to date. A trial's goes elsewhere."""
     lock_work(work.root)
     (step,) = steps_of(work.root, "make_report")
     if not (stamp := read_json(step.stamp_file)) or stamp["inputs"] != step.inputs():

@@ -11,8 +11,6 @@ from runner.step import clear_if_unwanted, steps_of
 
 
 def run_line(work: Path, stage: int, script: str, run: Run) -> None:
-    if stage > run.stop_stage:
-        return
     jobs_lock = lock.lock_jobs(work)
     if run.stage is not None and stage >= run.stage:
         ledger.begin_redo(work, run.stage)

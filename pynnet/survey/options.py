@@ -1,7 +1,6 @@
 """The options of `voxage survey`, and what each of its commands calls."""
 
 import argparse
-import logging
 import os
 import re
 import signal
@@ -73,7 +72,6 @@ def _serve(options: argparse.Namespace) -> int:
         raise UserError("the survey needs the extra `survey`: pip install starlette uvicorn")
     from pynnet.survey.server import serve
 
-    logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))

@@ -35,9 +35,7 @@ def read_languages(own: Path, wanted: Sequence[str] = ()) -> dict[str, Texts]:
     offered = {code: languages[code] for code in wanted or languages}
     with_own = {code for code in offered if changed.get(code, {}).keys() & _CONSENT}
     if with_own and (stock := offered.keys() - with_own):
-        note(
-            f"{some(stock)} still has voxage's own words of consent; change them, or see --languages"
-        )
+        note(f"{some(stock)} still has voxage's own consent text; change them, or see --languages")
     return offered
 
 

@@ -22,13 +22,10 @@ by_output  steps after it are redone only if its files change
 """
 
 import ast
-import glob
 import hashlib
 import json
 import math
 import os
-import re
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, reduce
@@ -37,11 +34,11 @@ from typing import Any
 
 from runner import keeping
 from runner.run import read_json, remove, state_folder, write_whole
+from runner.sources import LISTING, file_state
 
 SCRIPTS = Path(__file__).resolve().parents[1]
 SOURCES_FILE = "sources.json"  # where a job lists the files outside the work folder that it read
 PART_UTTERANCES = 250
-_LISTING = re.compile(r"(?:^|/)\./(\*|\*\*/\*)([.,\w]+)$")
 
 
 @dataclass(frozen=True)
@@ -137,7 +134,7 @@ class Step:
             stamp = read_json(earlier.stamp_file) or {}
             digests = _digests(stamp.get("outputs", {}))
             # A new file in a folder that it watches matters only if its output has changed.
-            sources = {k: v for k, v in stamp.get("sources", {}).items() if not _LISTING.search(k)}
+            sources = {k: v for k, v in stamp.get("sources", {}).items() if not LISTING.search(k)}
             identity: object = [stamp.get("inputs"), sources, digests]
             if only := self._listed("only"):
                 identity = [item for item in digests.items() if Path(item[0]).name in only]
@@ -295,16 +292,3 @@ def _digests(outputs: dict[str, list[Any]]) -> dict[str, str]:
 
 def _changed(old: dict[str, Any], new: dict[str, Any]) -> str:
     return next((key for key in old | new if old.get(key) != new.get(key)), "")
-
-
-def file_state(path: str) -> list[int] | None:
-    """Size and time; of a listing, such as FOLDER/./**/*.wav,.mp3, a checksum of the names."""
-    if listing := _LISTING.search(path):
-        found = glob.iglob(listing[1], root_dir=path[: listing.start() + 1], recursive=True)
-        names = (name for name in found if name.lower().endswith(tuple(listing[2].split(","))))
-        return [zlib.crc32(os.fsencode("\0".join(sorted(k for k in names if k[:2] != "~$"))))]
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return [status.st_size, status.st_mtime_ns]

@@ -68,6 +68,7 @@ def test_tables_as_people_save_them_read_the_same(tmp_path, changes):
         ({"spk2age": "a 7;16\nb 9\n"}, "spk2age, line 1"),
         ({"spk2age": "a 7\nb 9\na 8\n"}, "line 3.*another value"),
         ({"utt2spk": "a-1 a\na-2 a x\nb-1 b\n"}, "line 2.*two columns"),
+        ({"wav.scp": CLEAN["wav.scp"] + "a-1 other.wav\n"}, "wav.scp, line 4.*another value"),
         ({"utt2spk": "a-1 a\nb-1 b\n"}, "wav.scp has a-2"),
         ({"segments": "a-1 a-1 2 1\n"}, "line 1.*end must follow"),
     ],
