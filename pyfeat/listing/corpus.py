@@ -118,10 +118,11 @@ def _data_dir(
 def _recording_ids(rows: Rows, kept: Sequence[tuple[int, Clip]]) -> dict[str, str]:
     """SPEAKER-NAME, by path. Names that a speaker has twice get their folders too."""
     owners = {clip.source: rows.speakers[row] for row, clip in reversed(kept)}
-    counts = Counter((speaker, Path(path).stem) for path, speaker in owners.items())
+    stems = {path: path.rpartition(os.sep)[2].rsplit(".", 1)[0] for path in owners}
+    counts = Counter(zip(owners.values(), stems.values(), strict=True))
     names = {}
     for path, speaker in sorted(owners.items()):
-        name = Path(path).stem
+        name = stems[path]
         if counts[speaker, name] > 1:
             name = os.path.splitext(rows.inside(path))[0].strip(os.sep).replace(os.sep, "-")
         names[path] = _prefixed(speaker, name)

@@ -60,9 +60,14 @@ def load(
     spec: KernelSpec, targets: Sequence[Trait], arrays: Arrays, device: str
 ) -> Callable[[Examples], Estimates]:
     def predict(examples: Examples) -> Estimates:
-        likeness, estimates = _likeness(spec, arrays, _points(spec, arrays, examples)), {}
+        parts: dict[str, list[np.ndarray]] = {trait.name: [] for trait in targets}
+        for block in examples.blocks(BLOCK):
+            likeness = _likeness(spec, arrays, _points(spec, arrays, block))
+            for name, own in parts.items():
+                own.append(likeness @ arrays[f"{name}.slope"])
+        estimates = {}
         for name, classes in ((trait.name, trait.classes) for trait in targets):
-            scores = likeness @ arrays[f"{name}.slope"] + arrays[f"{name}.origin"]
+            scores = np.concatenate(parts[name]) + arrays[f"{name}.origin"]
             estimates[name] = (
                 softmax(scores) if classes else ordinal.median(scores, arrays[f"{name}.levels"])
             )
