@@ -25,7 +25,7 @@ install() { "$env/bin/python" -m pip install --quiet "$@" >>"$env/install.log" 2
 
 # On Linux, plain torch brings gigabytes of CUDA libraries. Without a GPU, prefer the CPU build.
 if [ "$build" = cuda ]; then
-  if compgen -G "$env/lib/*/site-packages/torch-*+cpu.dist-info" >/dev/null; then
+  if ls "$env"/lib/*/site-packages/torch-*+cpu.dist-info >/dev/null 2>&1; then
     rm -f "$env"/installed*
     "$env/bin/python" -m pip uninstall --quiet --yes torch
   fi
