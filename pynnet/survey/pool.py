@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -48,7 +48,7 @@ def read_pool(work: Work, listing: str, ages: range | None) -> Pool:
         raise UserError(f"the test set of {work.root} has neither genders nor ages to guess")
     ages = (ages or _ages_of(work)) if AGE in asked else None
     utts = list(test.speakers) if listing == ALL else _listed(Path(listing).expanduser(), work)
-    tests = {
+    tests: dict[str, Callable[[str], bool]] = {
         "hold no speech, or are newer than the run": lambda u: answers.statuses.get(u) == OK,
         "lack a label": lambda utt: all(utt in test.labels[name] for name in asked),
         "lie outside --ages": lambda utt: not ages or _is_inside(test, utt, ages),
@@ -106,7 +106,7 @@ def _listed(path: Path, work: Work) -> list[str]:
 def _by_name(data: DataDir) -> dict[str, list[str]]:
     """The utterances of each speaker, of each end of a path that is only one's, and each itself."""
     of_speakers, of_files, files = defaultdict(list), defaultdict(list), defaultdict(set)
-    single = {}
+    single: dict[str, list[str]] = {}
     for utt, speaker in data.speakers.items():
         of_speakers[_plain(speaker)].append(utt)
         of_files[source := data.clip(utt).source].append(utt)

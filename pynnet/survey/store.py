@@ -113,9 +113,10 @@ class Store:
         return str(self._db.execute("SELECT value FROM secrets").fetchone()[0])
 
     def listener(self, key: str) -> sqlite3.Row | None:
-        row: sqlite3.Row | None
-        row = self._db.execute("SELECT * FROM listeners WHERE key = ?", [key]).fetchone()
-        return row
+        rows: list[sqlite3.Row] = self._db.execute(
+            "SELECT * FROM listeners WHERE key = ?", [key]
+        ).fetchall()
+        return rows[0] if rows else None
 
     def count_listeners(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM listeners").fetchone()[0])
