@@ -69,10 +69,10 @@ def _serve(options: argparse.Namespace) -> int:
     from pynnet.recipe.work import Work
 
     if not (find_spec("starlette") and find_spec("uvicorn")):
-        raise UserError("the survey needs the extra `survey`: pip install starlette uvicorn")
+        raise UserError("the survey needs the extra `survey`: pip install '.[survey]'")
     from pynnet.survey.server import serve
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it cleans up
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it closes the database
     if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as under nohup
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     serve(Work.existing(options.work), options)

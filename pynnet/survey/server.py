@@ -3,6 +3,7 @@
 import fcntl
 import socket
 import ssl
+import sys
 from argparse import Namespace
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -18,6 +19,8 @@ from pynnet.survey.sounds import Sounds
 from pynnet.survey.store import Store, store_file, survey_folder
 from pynnet.survey.texts import read_languages
 from pynnet.survey.writer import Writer
+
+SWITCH_SECONDS = 0.0001  # decoding a clip gives up the GIL many times, and waits this long each
 
 
 def serve(work: Work, options: Namespace) -> None:
@@ -35,8 +38,7 @@ def serve(work: Work, options: Namespace) -> None:
         store, written = (stack.enter_context(closing(Store(path))) for _ in range(2))
         _lock(stack, path)
         listening = stack.enter_context(_listen(options.host, options.port))
-        sounds = Sounds(pool.clips, work.settings.frontend, path.with_suffix(".sounds"))
-        stack.callback(sounds.close)
+        sounds = Sounds(pool.clips, work.settings.frontend)
         door = Door(
             store.invitation(options.new_link), is_loopback(options.host) and not options.invite
         )
@@ -56,6 +58,7 @@ def serve(work: Work, options: Namespace) -> None:
         config.load()
         print(f"{len(pool.facts)} clips of {speakers} speakers. Answers go to {path}")
         print(f"Listeners open {_link(options, listening.getsockname()[1], door)}", flush=True)
+        sys.setswitchinterval(SWITCH_SECONDS)
         uvicorn.Server(config).run([listening])
 
 

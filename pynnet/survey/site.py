@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from pyfeat.progress import log
@@ -20,7 +20,7 @@ from pynnet.survey import forms, scorecard
 from pynnet.survey.door import HEADERS, INVITATION, Door
 from pynnet.survey.forms import Form
 from pynnet.survey.pool import Pool
-from pynnet.survey.sounds import Sounds
+from pynnet.survey.sounds import Sounds, sound_response
 from pynnet.survey.store import Store
 from pynnet.survey.texts import Texts, filled
 from pynnet.survey.writer import Writer
@@ -163,14 +163,9 @@ class Site:
         position = visit.request.path_params["position"]
         reached = (deal for deal in visit.deals if deal["is_answered"] or deal is visit.due)
         utt = next((deal["utt"] for deal in reached if deal["position"] == position), "")
-        if not self._may_hear(utt) or not (path := await self.sounds.get(utt)):
+        if not self._may_hear(utt) or not (wav := await self.sounds.get(utt)):
             return Response(status_code=HTTPStatus.NOT_FOUND)
-        # Its own would tell one listener that another heard the same clip, and when.
-        same = {
-            "ETag": f'"{visit.key[:8]}-{position}"',
-            "Last-Modified": "Thu, 01 Jan 1970 00:00:00 GMT",
-        }
-        return FileResponse(path, headers=same, media_type="audio/wav")
+        return sound_response(wav, visit.request.headers.get("range", ""))
 
     def _notice(self, visit: Visit, key: str, status: HTTPStatus) -> Response:
         response = self._page(visit, "notice", notice=key)

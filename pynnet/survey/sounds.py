@@ -2,13 +2,14 @@
 
 import asyncio
 import io
-import secrets
-import shutil
+import re
+import wave
 from collections.abc import Mapping
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
+from http import HTTPStatus
 
 import numpy as np
-import soundfile
+from starlette.responses import Response
 
 from pyfeat.audio import KALDI_SCALE, Clip, read_clip
 from pyfeat.errors import UserError
@@ -18,34 +19,52 @@ from pyfeat.progress import note
 
 MAX_SECONDS = 60
 HEADROOM = 0.99
+KEPT_BYTES = 200_000_000
 
 
 class Sounds:
-    """Each is made when it is first heard, in a folder that lasts as long as the server."""
+    """Each is made when it is first due, and kept in memory alone."""
 
-    def __init__(self, clips: Mapping[str, Clip], frontend: FrontEnd, folder: Path) -> None:
-        self._clips, self._frontend, self._folder = clips, frontend, folder
-        self._made: dict[str, Path] = {}
+    def __init__(self, clips: Mapping[str, Clip], frontend: FrontEnd) -> None:
+        self._clips, self._frontend = clips, frontend
+        self._kept: dict[str, bytes] = {}
+        self._size = 0
+        self._decoder = ThreadPoolExecutor(1)  # more would only take turns with the server
         self.unreadable: set[str] = set()
-        self.close()
-        folder.mkdir(mode=0o700)
 
-    async def get(self, utt: str) -> Path | None:
+    async def get(self, utt: str) -> bytes | None:
+        if wav := self._kept.get(utt):
+            return wav
         try:
-            return self._made.get(utt) or await asyncio.to_thread(self._make, utt)
+            wav = await asyncio.wrap_future(self._decoder.submit(self._make, utt))
         except UserError as error:
             note(f"{utt} is passed over from now on: {error}")
             self.unreadable.add(utt)
             return None
+        self._size += len(wav) - len(self._kept.pop(utt, b""))
+        self._kept[utt] = wav
+        while self._size > KEPT_BYTES:
+            self._size -= len(self._kept.pop(next(iter(self._kept))))
+        return wav
 
-    def _make(self, utt: str) -> Path:
+    def _make(self, utt: str) -> bytes:
         frontend, rate = self._frontend, self._frontend.sample_rate
         samples = read_clip(self._clips[utt], rate, frontend.high_hz)[: MAX_SECONDS * rate]
-        samples = normalise_level(samples, frontend) / KALDI_SCALE
-        wav = io.BytesIO()
-        soundfile.write(wav, samples / max(np.abs(samples).max() / HEADROOM, 1), rate, format="WAV")
-        (path := self._folder / secrets.token_hex(12)).write_bytes(wav.getvalue())
-        return self._made.setdefault(utt, path)
+        samples = normalise_level(samples, frontend)
+        samples /= max(np.abs(samples).max() / (HEADROOM * KALDI_SCALE), 1)
+        with wave.open(file := io.BytesIO(), "wb") as wav:
+            wav.setparams((1, 2, rate, len(samples), "NONE", ""))
+            wav.writeframes(samples.round().astype(np.int16).tobytes())
+        return file.getvalue()
 
-    def close(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+
+def sound_response(wav: bytes, wanted: str) -> Response:
+    """`wanted` is the header Range, without which Safari plays nothing and others cannot seek."""
+    headers = {"Accept-Ranges": "bytes"}
+    if not (span := re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", wanted)):
+        return Response(wav, HTTPStatus.OK, headers, "audio/wav")
+    first, last = int(span[1]), min(int(span[2] or len(wav)), len(wav) - 1)
+    if first > last:
+        return Response(status_code=416, headers={"Content-Range": f"bytes */{len(wav)}"})
+    headers["Content-Range"] = f"bytes {first}-{last}/{len(wav)}"
+    return Response(wav[first : last + 1], HTTPStatus.PARTIAL_CONTENT, headers, "audio/wav")

@@ -102,10 +102,14 @@ class Store:
         self._db.execute("BEGIN IMMEDIATE")
         try:
             yield
-            self._db.execute("COMMIT")
+            self.commit()
         finally:
             if self._db.in_transaction:
                 self._db.execute("ROLLBACK")
+
+    def commit(self) -> None:
+        if self._db.in_transaction:
+            self._db.execute("COMMIT")
 
     def invitation(self, is_renewed: bool) -> str:
         verb, new = "REPLACE" if is_renewed else "IGNORE", secrets.token_urlsafe(18)
@@ -131,7 +135,7 @@ class Store:
         """Deals a clip of each of the least heard speakers. A second time is ignored."""
         if self.listener(key):
             return
-        now, rng = int(time.time()), random.SystemRandom()
+        now, rng = int(time.time()), random.Random()
         heard: Counter[str] = Counter()
         times: Counter[str] = Counter()
         for utt, speaker, number in self._db.execute(

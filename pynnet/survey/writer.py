@@ -1,7 +1,7 @@
 """Writes that are on disk before anyone is told so."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from pynnet.survey.store import Store
 
@@ -24,9 +24,8 @@ class Writer:
     async def _commit(self) -> None:
         async with self._turn:
             changes, self._waiting, self._next = self._waiting, [], None
-            await asyncio.to_thread(self._apply, changes)
-
-    def _apply(self, changes: Sequence[Change]) -> None:
-        with self._store.transaction():
-            for change in changes:
-                change(self._store)
+            # Only the commit gets a thread: each statement there would queue for the GIL.
+            with self._store.transaction():
+                for change in changes:
+                    change(self._store)
+                await asyncio.to_thread(self._store.commit)
