@@ -1,7 +1,8 @@
 """Checked settings, with errors that name the key."""
 
 import difflib
-from typing import Annotated, Any
+from functools import cache
+from typing import Annotated, Any, cast
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
 
@@ -32,15 +33,20 @@ type Listed[Item] = Annotated[list[Item], BeforeValidator(_split_at_commas)]
 Names = Annotated[list[Text], BeforeValidator(_split_at_commas)]
 
 
+@cache
+def _adapter(schema: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(schema)
+
+
 def checked[Checked](schema: type[Checked], values: object, source: object) -> Checked:
     try:
-        return TypeAdapter(schema).validate_python(values)
+        return cast("Checked", _adapter(schema).validate_python(values))
     except ValidationError as error:
         # A mistyped key also makes a key missing; the mistyped one is the cause.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     key = ".".join(str(part) for part in fault["loc"] if "[" not in str(part))
     if fault["type"] == "extra_forbidden":
-        known = TypeAdapter(schema).json_schema()
+        known = _adapter(schema).json_schema()
         parts = [known, *known.get("$defs", {}).values()]
         names = {name for part in parts for name in part.get("properties", {})}
         word = str(fault["loc"][-1])

@@ -16,6 +16,7 @@ from pyfeat.progress import Progress, log
 from pynnet.networks.feed import Feed
 from pynnet.networks.network import Network
 from pynnet.networks.objective import Objective
+from pynnet.networks.optimiser import Optimiser
 from pynnet.networks.rbm import pretrain
 from pynnet.systems.specs import Training
 
@@ -40,7 +41,7 @@ def train(
     if not checkpoints.finished:
         pretrain(network, feed, rng)
     averaged = copy.deepcopy(network) if plan.averaging else network
-    optimiser = _optimiser(network, plan)
+    optimiser = Optimiser(network, plan)
     parts: dict[str, Any] = {"network": network, "averaged": averaged, "optimiser": optimiser}
     best = None
     if state := checkpoints.resume(dict):
@@ -75,18 +76,6 @@ def _seed(seed: int, epoch: int) -> np.random.Generator:
     return rng
 
 
-def _optimiser(network: Network, plan: Training) -> torch.optim.Optimizer:
-    kernels = set(network.kernels())
-    groups = [
-        {"params": [weights for weights in network.parameters() if weights not in kernels]},
-        # The gradient of conv_l2 times the sum of their squares.
-        {"params": list(network.kernels()), "weight_decay": 2 * plan.conv_l2},
-    ]
-    kind = {"sgd": torch.optim.SGD, "adam": torch.optim.Adam}[plan.optimiser]
-    optimiser: torch.optim.Optimizer = kind(groups, lr=plan.learning_rate, fused=True)
-    return optimiser
-
-
 def _learning_rate(history: History, plan: Training) -> float:
     rate, lowest, waited = plan.learning_rate, math.inf, 0
     if not plan.plateau:
@@ -117,7 +106,7 @@ def _best_epoch(history: History, plan: Training) -> int:
 
 def _epoch(
     network: Network,
-    optimiser: torch.optim.Optimizer,
+    optimiser: Optimiser,
     feed: Feed,
     objective: Objective,
     plan: Training,
@@ -129,15 +118,12 @@ def _epoch(
     device = torch.device(objective.device).type
     in_16_bits = plan.half and _has_bfloat16(device)
     for batch, rate in zip(feed.shuffled(plan.batch_size, rng), rates, strict=True):
-        for group in optimiser.param_groups:
-            group["lr"] = rate
         with torch.autocast(device, torch.bfloat16, enabled=in_16_bits):
             outputs = network(batch)
         loss = objective.loss([output.float() for output in outputs], batch.rows)
-        optimiser.zero_grad()
         # A short last batch gets a short step.
         (loss / plan.batch_size).backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
+        optimiser.step(rate)
         losses.append(loss.detach())
     return float(torch.stack(losses).sum()) / len(feed)
 

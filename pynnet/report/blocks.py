@@ -56,7 +56,8 @@ class Chart:
         self.name, self.title = name, title
         self._figure = Figure((4, 3))
         self.axes = self._figure.add_axes((0.15, 0.15, 0.82, 0.69), xlabel=x, ylabel=y)
-        self._figure.suptitle(title, x=0.02, horizontalalignment="left", weight="bold")
+        # Not bold: cutting a second font down for the PDF would take as long as all the rest.
+        self._figure.suptitle(title, x=0.02, horizontalalignment="left")
 
     def add_legend(self) -> None:
         self.axes.legend(

@@ -1,11 +1,14 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 
 from pyfeat.errors import UserError
 from pynnet.networks import training
+from pynnet.networks.optimiser import Optimiser
 from pynnet.scoring.metrics import selection_error
 from tests.pynnet.toys import TRAITS, examples, fit, spec_of
 
@@ -120,3 +123,21 @@ def test_a_system_for_one_gender_learns_nothing_from_the_other(tmp_path):
         for index, part in enumerate([train, spoiled])
     )
     np.testing.assert_array_equal(first, second)
+
+
+@pytest.mark.parametrize(("name", "theirs"), [("sgd", torch.optim.SGD), ("adam", torch.optim.Adam)])
+def test_the_optimiser_takes_torchs_own_steps(name, theirs):
+    ours = torch.nn.Conv2d(2, 3, 2)
+    ours.kernels = lambda: [ours.weight]
+    same = torch.nn.Conv2d(2, 3, 2)
+    same.load_state_dict(ours.state_dict())
+    groups = [{"params": [same.bias]}, {"params": [same.weight], "weight_decay": 0.2}]
+    reference = theirs(groups, lr=0.1, fused=True)
+    optimiser = Optimiser(ours, SimpleNamespace(optimiser=name, conv_l2=0.1))
+    for values in torch.randn(3, 1, 2, 4, 4):
+        reference.zero_grad()
+        for network in (ours, same):
+            network(values).square().mean().backward()
+        optimiser.step(0.1)
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), same.state_dict(), rtol=0, atol=0)

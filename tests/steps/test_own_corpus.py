@@ -68,7 +68,7 @@ def test_three_visits_per_child_from_the_folder_to_the_report(study, tmp_path):
 
 
 def test_twelve_girls_in_a_folder_that_grows(study, tmp_path):
-    """Also a class that dev lacks, and the default systems."""
+    """Also a class that dev lacks, and a system that has nothing to learn."""
     (folder := tmp_path / "girls").mkdir()
     for number, year in np.ndindex(12, 3):
         age = 14 if number == 0 else 6 + number % 4
@@ -77,9 +77,9 @@ def test_twelve_girls_in_a_folder_that_grows(study, tmp_path):
         )
     (folder / "g1-f-7-2.wav").rename(folder / "later")
     recipe = Recipe(tmp_path / "work")
-    shorter = sets("system.ivector_dnn_age.training.epochs=2")
+    systems = sets("systems=ivector_dnn_gender,voice_kernel,stacked")
     pattern = sets("layout.pattern={speaker}-{gender}-{age}-*.wav")
-    recipe.run("--corpus", folder, *pattern, *shorter, "--stop-stage", 0)
+    recipe.run("--corpus", folder, *pattern, *systems, "--stop-stage", 0)
     (folder / ".DS_Store").touch()
     assert recipe.run("--stop-stage", 0).ran == []
     (folder / "notes.csv").write_text("to do\n")

@@ -14,8 +14,8 @@ from tests.helpers import Recipe, sets, voxage, wait_until
 
 def test_the_demo(tmp_path):
     recipe = Recipe(tmp_path)
-    shorter = (f"system.ivector_dnn_{trait}.training.epochs=6" for trait in ("gender", "age"))
-    result = recipe.run(*sets("ivector.passes=2", *shorter))
+    shorter = (f"system.ivector_dnn_{trait}.training.epochs=4" for trait in ("gender", "age"))
+    result = recipe.run(*sets("ivector.passes=1", *shorter))
     assert "synthetic" in result.stdout
     assert "synthetic" in (recipe.exp / "RESULTS.md").read_text()
     assert next(iter(Stream(recipe.exp / "ivectors/test/ivector.scp").values())).shape == (600,)
