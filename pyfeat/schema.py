@@ -1,6 +1,7 @@
 """Checked settings, with errors that name the key."""
 
 import difflib
+from collections.abc import Callable
 from functools import cache
 from typing import Annotated, Any, cast
 
@@ -33,9 +34,7 @@ type Listed[Item] = Annotated[list[Item], BeforeValidator(_split_at_commas)]
 Names = Annotated[list[Text], BeforeValidator(_split_at_commas)]
 
 
-@cache
-def _adapter(schema: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(schema)
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def checked[Checked](schema: type[Checked], values: object, source: object) -> Checked:

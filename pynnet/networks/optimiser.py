@@ -10,8 +10,8 @@ from torch.optim.sgd import sgd
 from pynnet.networks.network import Network
 from pynnet.systems.specs import Training
 
-_ADAM = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False}
-_SGD = {"momentum": 0, "dampening": 0, "nesterov": False}
+_ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False}
+_SGD: dict[str, Any] = {"momentum": 0, "dampening": 0, "nesterov": False}
 
 
 class Optimiser:
