@@ -33,8 +33,12 @@ esac
 
 # open_work.py checks the options, locks the work folder on descriptor 9, and comes back here.
 [ "${VOXAGE_LOCKED_BY:-}" = $$ ] || exec "$VOXAGE_PYTHON" "$root/steps/open_work.py" "$@"
-step() { # the runner needs only the standard library, and starts faster without the rest
-  [ "$1" -gt "$VOXAGE_STOP_STAGE" ] || "$VOXAGE_PYTHON" -S "$root/steps/run_step.py" "$VOXAGE_WORK" "$@" 9>&-
+waiting=()
+step() { waiting+=("$1" "$2"); }
+# To put a command of your own between two steps, call this before it.
+run_steps() { # the runner needs only the standard library, and starts faster without the rest
+  "$VOXAGE_PYTHON" -S "$root/steps/run_step.py" "$VOXAGE_WORK" ${waiting[@]+"${waiting[@]}"} 9>&-
+  waiting=()
 }
 
 [ -z "$VOXAGE_FETCHES" ] || "$VOXAGE_PYTHON" "$root/steps/fetch_weights.py" "$VOXAGE_WORK"
@@ -68,4 +72,5 @@ step 8 make_report
 
 step 9 pack_model
 
+run_steps
 "$VOXAGE_PYTHON" -S "$root/steps/close_work.py" "$VOXAGE_WORK"

@@ -48,5 +48,5 @@ report:
 
 card: null                # for the model's card: its data, their licences and its limits
 
-device: cpu               # or cuda
+device: auto              # cpu or cuda; auto takes a GPU of this machine that has 6 GB free
 seed: 0

@@ -5,7 +5,15 @@ import resource
 from collections.abc import Iterator
 from pathlib import Path
 
-import psutil
+LARGEST_KEPT_BYTES = 30 << 20
+
+
+def keep_freed_memory() -> None:
+    """Once it has freed a block this large, glibc reuses smaller ones (see mallopt(3)).
+
+    Otherwise each utterance's arrays are fresh pages, which take a sixth of the front end's time.
+    """
+    bytes(LARGEST_KEPT_BYTES)
 
 
 def usable_cores() -> int:
@@ -24,6 +32,8 @@ def _number(variable: str) -> int:
 
 
 def free_host_bytes() -> int:
+    import psutil  # not needed for most predictions
+
     limits = [int(psutil.virtual_memory().available), *cgroup_limits()]
     if megabytes := _number("SLURM_MEM_PER_NODE"):
         limits.append(megabytes << 20)

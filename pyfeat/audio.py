@@ -126,7 +126,16 @@ def _blocks(sound: soundfile.SoundFile, clip: Clip) -> Iterator[np.ndarray]:
         if first:
             sound.seek(first)
         for start in range(0, max(count, 1), BLOCK_SAMPLES):
-            yield sound.read(min(BLOCK_SAMPLES, count - start), dtype="float32", always_2d=True)
+            yield _read(sound, min(BLOCK_SAMPLES, count - start))
+
+
+def _read(sound: soundfile.SoundFile, count: int) -> np.ndarray:
+    if sound.subtype != "PCM_16":
+        return np.asarray(sound.read(count, dtype="float32", always_2d=True))
+    # libsndfile would convert them a few kilobytes at a time, which takes three times as long.
+    return np.asarray(
+        sound.read(count, dtype="int16", always_2d=True) * np.float32(1 / KALDI_SCALE)
+    )
 
 
 def _span(sound: soundfile.SoundFile, clip: Clip) -> tuple[int, int]:

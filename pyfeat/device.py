@@ -7,7 +7,7 @@ depend on the number of threads.
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from types import ModuleType
 from typing import Any
@@ -15,12 +15,13 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from pyfeat.allocation import free_host_bytes, usable_cores
+from pyfeat.allocation import free_host_bytes, keep_freed_memory, usable_cores
 from pyfeat.errors import UserError
 
 type Array = Any  # a numpy array or a torch tensor
 
 GPU_TILE_FACTOR = 32
+GPU_BATCH_BYTES, MAX_BATCH_FACTOR = 8 * 10**9, 8  # batches and tiles grow with a card's memory
 
 
 def slices(total: int, size: int) -> list[slice]:
@@ -49,6 +50,10 @@ class Device:
         self.threads = threads or usable_cores()
         self._pool = ThreadPoolExecutor(self.threads)
         self._blas = ThreadpoolController()
+        self.batch_factor = 1
+        if name != "cpu":
+            self.batch_factor = max(1, min(self.free_bytes() // GPU_BATCH_BYTES, MAX_BATCH_FACTOR))
+        keep_freed_memory()
 
     @classmethod
     def named(cls, name: str, threads: int | None = None) -> "Device":
@@ -82,8 +87,19 @@ class Device:
             return np.argpartition(rows, -count, axis=1)[:, -count:].copy()
         return self.get(rows.topk(count, sorted=False).indices)
 
+    def sparse(self, rows: Array, columns: Array, values: Array, *, shape: Sequence[int]) -> Array:
+        """A matrix of these entries, which are in the order of their rows. A GPU's is dense."""
+        if self.xp is np:
+            from scipy.sparse import csr_array  # slow to import, and prediction may not need it
+
+            return csr_array((values, columns, rows.searchsorted(np.arange(shape[0] + 1))), shape)
+        matrix = self.zeros(*shape)
+        matrix[rows, columns] = values
+        return matrix
+
     def tiles(self, total: int, cpu_size: int) -> list[slice]:
-        return slices(total, cpu_size * (1 if self.name == "cpu" else GPU_TILE_FACTOR))
+        factor = self.batch_factor * (1 if self.name == "cpu" else GPU_TILE_FACTOR)
+        return slices(total, cpu_size * factor)
 
     def stream[Item, Result](
         self, work: Callable[[Item], Result], items: Iterable[Item]

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from pyfeat.allocation import keep_freed_memory
 from pyfeat.device import Device
 from pyfeat.errors import UserError, describe_error
 from pyfeat.files import write_text
@@ -38,6 +39,7 @@ class Context:
 def run_job(main: Callable[[Context], None]) -> None:
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)
+    keep_freed_memory()
     work, scratch, threads, jobs, job, subject, fold = sys.argv[1:]
     folder = Work(Path(work), int(fold))
     try:

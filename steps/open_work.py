@@ -16,6 +16,7 @@ from pynnet.recipe.locations import CONF, INSTALLED, RECIPES, ROOT
 from pynnet.recipe.settings import RECIPE_FILE, Settings
 from pynnet.recipe.work import Work
 from runner import cluster, ledger, lock
+from runner.gpu import AUTO, choose_device
 from runner.run import LAST_STAGE, Refusal, Run
 from runner.site import Site, read_site
 
@@ -118,7 +119,7 @@ def site_of(work: Path, choices: Choices, options: argparse.Namespace) -> Site:
         raise UserError(refusal) from None
 
 
-def plan(work: Path, site: Site, options: argparse.Namespace) -> Run:
+def plan(work: Path, site: Site, gpu_jobs: int, options: argparse.Namespace) -> Run:
     nj = options.nj or (site.nj if site.cmd else usable_cores())
     if not site.cmd and 0 < allocated_cores() < nj:
         print(f"note: --nj is lowered to the {(nj := allocated_cores())} cores of this batch job")
@@ -137,6 +138,7 @@ def plan(work: Path, site: Site, options: argparse.Namespace) -> Run:
         stage_options=site.stage_options,
         free_mb=free_host_bytes() // 10**6,
         setup=options.setup,
+        gpu_jobs=gpu_jobs,
     )
 
 
@@ -154,10 +156,13 @@ def open_work() -> NoReturn:
     lock.lock_jobs(work)
     lock.await_tasks(work)
     ledger.follow_move(work)
+    device, gpu_jobs = choose_device(settings.device, bool(site.cmd))
+    if settings.device == AUTO and device != "cpu":
+        print("note: this run uses the GPU; --set device=cpu leaves it alone")
+    settings = settings.model_copy(update={"device": device})
     write_text(Work(work).settings_file, settings.model_dump_json(indent=2) + "\n")
-    plan(work, site, options).save(work)
+    plan(work, site, gpu_jobs, options).save(work)
     handed = {"VOXAGE_LOCKED_BY": str(os.getpid()), "VOXAGE_WORK": str(work)}
-    handed["VOXAGE_STOP_STAGE"] = str(options.stop_stage)
     handed["VOXAGE_FETCHES"] = "yes" * bool(options.setup or site.cmd)
     sys.stdout.flush()
     os.execvpe("bash", ["bash", str(ROOT / "run.sh")], os.environ | handed)

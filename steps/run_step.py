@@ -1,7 +1,9 @@
-"""Usage: run_step.py WORK STAGE SCRIPT. Runs a line of run.sh, unless its output is up to date."""
+"""Usage: run_step.py WORK [STAGE SCRIPT]... Runs lines of run.sh that are not up to date."""
 
 import signal
 import sys
+from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 
 from runner import ledger, lock
@@ -10,22 +12,25 @@ from runner.schedule import Schedule
 from runner.step import clear_if_unwanted, steps_of
 
 
-def run_line(work: Path, stage: int, script: str, run: Run) -> None:
+def run_lines(work: Path, words: Sequence[str], run: Run) -> None:
     jobs_lock = lock.lock_jobs(work)
-    if run.stage is not None and stage >= run.stage:
-        ledger.begin_redo(work, run.stage)
-    clear_if_unwanted(work, script)
-    Schedule(steps_of(work, script, stage), stage, run, jobs_lock).complete()
+    for number, script in batched(words, 2):
+        if (stage := int(number)) > run.stop_stage:
+            continue
+        if run.stage is not None and stage >= run.stage:
+            ledger.begin_redo(work, run.stage)
+        clear_if_unwanted(work, script)
+        Schedule(steps_of(work, script, stage), stage, run, jobs_lock).complete()
 
 
 def main() -> int:
-    work, stage, script = Path(sys.argv[1]), int(sys.argv[2]), sys.argv[3]
+    work = Path(sys.argv[1])
     run = Run.load(work)
     for each in ENDING_SIGNALS[1:]:
         if signal.getsignal(each) != signal.SIG_IGN:  # as under nohup
             signal.signal(each, signal.default_int_handler)
     try:
-        run_line(work, stage, script, run)
+        run_lines(work, sys.argv[2:], run)
     except Refusal as refusal:
         print(f"error: {refusal}", file=sys.stderr)
         return 1

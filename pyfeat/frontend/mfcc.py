@@ -1,13 +1,13 @@
-"""Kaldi's MFCCs, without dither, as three matrix products."""
+"""Kaldi's MFCCs, without dither, as matrix products."""
 
 from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from pyfeat.device import slices
 from pyfeat.errors import UserError
+from pyfeat.frontend.context import framed
 from pyfeat.frontend.settings import FrontEnd
 
 LIFTER = 22
@@ -33,12 +33,36 @@ def mel_powers(
     samples: np.ndarray, frontend: FrontEnd
 ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
     """Per block of frames: their place, the power in each band, and their energy."""
-    to_spectrum, to_bands, _ = _transforms(frontend)
+    to_real, to_imaginary, to_bands, _ = _transforms(frontend)
+    length, shift = frontend.frame_length, frontend.frame_shift
     for block in slices(_frame_count(samples, frontend), BLOCK_FRAMES):
-        frames = sliding_window_view(samples, frontend.frame_length)[:: frontend.frame_shift][block]
-        centred = frames - (np.einsum("ts->t", frames) / frontend.frame_length)[:, None]
-        spectrum = centred @ to_spectrum
-        yield block, np.square(spectrum, out=spectrum) @ to_bands, np.vecdot(centred, centred)
+        piece = samples[block.start * shift : (block.stop - 1) * shift + length]
+        frames = framed(piece.astype(np.float32, copy=False), length, shift)
+        means = np.einsum("ts->t", frames) / length
+        centred = frames - means[:, None]
+        even, odd = _folded(piece, means, frontend)
+        powers, imaginary = even @ to_real, odd @ to_imaginary
+        np.square(powers, out=powers)
+        powers += np.square(imaginary, out=imaginary)
+        yield block, powers @ to_bands, np.vecdot(centred, centred)
+
+
+def _folded(piece: np.ndarray, means: np.ndarray, frontend: FrontEnd) -> tuple[np.ndarray, ...]:
+    """The first half of each pre-emphasised frame, plus and minus its second half backwards.
+
+    The window is symmetric, so these give the DFT in half the multiplications.
+    """
+    length, shift, weight = frontend.frame_length, frontend.frame_shift, frontend.preemphasis
+    emphasised = piece.astype(np.float32)
+    emphasised[1:] -= weight * piece[:-1]
+    half = (length + 1) // 2
+    heads = framed(emphasised, length, shift)[:, :half]
+    tails = framed(emphasised[::-1].copy(), length, shift)[::-1, :half]
+    even, odd = heads + tails, heads - tails
+    firsts = (1 - weight) * piece[: len(means) * shift : shift]  # they have no sample before them
+    even[:, 0], odd[:, 0] = firsts + tails[:, 0], firsts - tails[:, 0]
+    even -= 2 * (1 - weight) * means[:, None]
+    return even, odd
 
 
 def band_centres_hz(frontend: FrontEnd) -> np.ndarray:
@@ -59,13 +83,12 @@ def _transforms(frontend: FrontEnd) -> tuple[np.ndarray, ...]:
     padded = 1 << (length - 1).bit_length()
     filters = _mel_filters(frontend, padded)
     bins = np.flatnonzero(filters.any(axis=1))  # under half of them, at 3700 Hz
-    angles = 2 * np.pi * np.outer(np.arange(length), bins) / padded
-    preemphasis = np.eye(length) - frontend.preemphasis * np.eye(length, k=1)
-    preemphasis[0, 0] -= frontend.preemphasis
+    from_centre = np.arange((length + 1) // 2) - (length - 1) / 2
+    angles = 2 * np.pi * np.outer(from_centre, bins) / padded
     window = np.hamming(length) if frontend.window == "hamming" else np.hanning(length) ** 0.85
-    to_spectrum = (preemphasis * window) @ np.hstack([np.cos(angles), np.sin(angles)])
-    to_bands = np.vstack([filters[bins], filters[bins]])
-    matrices = to_spectrum, to_bands, _liftered_dct(frontend)
+    half = window[: len(angles)] * np.where(from_centre, 1, 0.5)  # a centre is folded onto itself
+    waves = (half[:, None] * wave(angles) for wave in (np.cos, np.sin))
+    matrices = *waves, filters[bins], _liftered_dct(frontend)
     return tuple(matrix.astype(np.float32) for matrix in matrices)
 
 

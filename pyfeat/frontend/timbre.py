@@ -1,7 +1,10 @@
 """The gate's second test: sounds whose level changes as in speech, but whose spectrum does not."""
 
+from functools import cache
+
 import numpy as np
 
+from pyfeat.frontend.context import framed
 from pyfeat.frontend.settings import FrontEnd
 
 WINDOWS, WINDOW_SECONDS = 16, 0.064
@@ -43,7 +46,12 @@ def _shapes(samples: np.ndarray, starts: np.ndarray, frontend: FrontEnd) -> np.n
     firsts = (
         starts[np.arange(WINDOWS) * len(starts) // WINDOWS] + (frontend.frame_length - size) // 2
     )
-    windows = samples.take(firsts[:, None] + np.arange(size), mode="clip")
-    tapered = (windows - windows.mean(axis=1, keepdims=True)) * np.hanning(size).astype("f")
+    windows = framed(samples, size, 1)[firsts.clip(0, len(samples) - size)]
+    tapered = (windows - windows.mean(axis=1, keepdims=True)) * _taper(size)
     spectra = np.abs(np.fft.rfft(tapered)[:, : int(frontend.high_hz * WINDOW_SECONDS)]) + 1e-9
     return np.asarray(spectra / np.linalg.norm(spectra, axis=1, keepdims=True))
+
+
+@cache
+def _taper(size: int) -> np.ndarray:
+    return np.hanning(size).astype(np.float32)

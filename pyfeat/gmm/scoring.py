@@ -1,5 +1,6 @@
 """Frames against Gaussians: likelihoods, and sparse posteriors pruned as Kaldi prunes them."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from pyfeat.gmm.models import DiagGmm, FullGmm, Gmm
 
 SELECTED = 20
 MIN_POSTERIOR = 0.025
+NEGLIGIBLE_POSTERIOR = 1e-5  # in training; about 25 Gaussians of a frame are above it
 TILE_SCORES = 1 << 18  # a tile of scores stays in the processor's cache
 MIN_TILE_FRAMES = 256
 LOWEST_LOG_RATIO = -50.0  # keeps denormal numbers, which are slow, out of the products
@@ -64,19 +66,26 @@ class DiagScorer:
             xp.square(frames[tile], out=powers[:, 1 + dim :])
             yield tile.start, powers, powers @ self.coefficients
 
+    def _near_best(self, scores: Array, least: float) -> tuple[Array, Array, Array, Array]:
+        """Each frame's best score; and the frames, Gaussians and ratios to it above `least`."""
+        xp, gaussians = self.device.xp, scores.shape[1]
+        best = xp.amax(scores, axis=1)
+        (hits,) = xp.where((scores > best[:, None] + math.log(least)).ravel())
+        rows = hits // gaussians
+        return best, rows, hits - rows * gaussians, xp.exp(scores.ravel()[hits] - best[rows])
+
     def moments(self, frames: np.ndarray) -> tuple[np.ndarray, float]:
         """Rows [count, sum of x, sum of x^2] per Gaussian, and the summed log-likelihood."""
-        xp = self.device.xp
-        sums, likelihood = self.device.zeros(*self.coefficients.shape), 0.0
-        for _, powers, scores in self.tiles(self.device.put(frames)):
-            best = xp.amax(scores, axis=1, keepdims=True)
-            scores -= best
-            xp.exp(xp.clip(scores, LOWEST_LOG_RATIO, None, out=scores), out=scores)
-            totals = xp.einsum("tg->t", scores)[:, None]
-            powers /= totals  # fewer divisions than normalising the posteriors
-            sums += powers.T @ scores
-            likelihood += float((best + xp.log(totals)).sum())
-        return self.device.get(sums).T.astype(np.float64), likelihood
+        device = self.device
+        sums, likelihood = device.zeros(*self.coefficients.T.shape), 0.0
+        for _, powers, scores in self.tiles(device.put(frames)):
+            best, *entries = self._near_best(scores, NEGLIGIBLE_POSTERIOR)
+            ratios = device.sparse(*entries, shape=scores.shape)
+            totals = ratios.sum(axis=1)
+            powers /= totals[:, None]
+            sums += ratios.T @ powers
+            likelihood += float((best + device.xp.log(totals)).sum())
+        return device.get(sums).astype(np.float64), likelihood
 
     def likelihoods(self, frames: np.ndarray) -> np.ndarray:
         """The log-likelihood of each frame."""
@@ -89,17 +98,11 @@ class DiagScorer:
 
     def posteriors(self, frames: np.ndarray) -> Posteriors:
         """As gmm-global-get-post: prune against the best, keep the top, prune against their sum."""
-        device, xp = self.device, self.device.xp
-        gaussians = self.coefficients.shape[1]
-        places, log_ratios = [], []
+        device, parts = self.device, []
         for start, _, scores in self.tiles(device.put(frames)):
-            best = xp.amax(scores, axis=1, keepdims=True)
-            (hits,) = xp.where((scores > best + float(np.log(MIN_POSTERIOR))).ravel())
-            places.append(device.get(hits) + start * gaussians)
-            log_ratios.append(device.get(scores.ravel()[hits] - best.ravel()[hits // gaussians]))
-        rows, columns = np.divmod(np.concatenate(places), gaussians)
-        top = _keep_top(Posteriors(rows, columns, np.exp(np.concatenate(log_ratios))))
-        return _pruned(top)
+            _, rows, *rest = self._near_best(scores, MIN_POSTERIOR)
+            parts.append([device.get(each) for each in (rows + start, *rest)])
+        return _pruned(_keep_top(Posteriors(*map(np.concatenate, zip(*parts, strict=True)))))
 
     def select(self, frames: Array) -> np.ndarray:
         """The likeliest Gaussians of each frame."""

@@ -7,7 +7,7 @@ import numpy as np
 from pyfeat.device import Device
 from pyfeat.gmm.models import DiagGmm, FullGmm, floor_eigenvalues
 from pyfeat.gmm.moments import Moments, moment_table
-from pyfeat.gmm.scoring import DiagScorer, FullScorer
+from pyfeat.gmm.scoring import NEGLIGIBLE_POSTERIOR, DiagScorer, FullScorer
 from pyfeat.sharing import Sums
 
 MIN_WEIGHT = 1e-4
@@ -16,7 +16,6 @@ MIN_DIAG_COUNT = 10
 MIN_FULL_COUNT = 100
 MAX_CONDITION = 1e4
 SPLIT_DEVIATIONS = 0.1
-NEGLIGIBLE_POSTERIOR = 1e-5
 
 
 def diag_sums(gmm: DiagGmm, blocks: Iterable[np.ndarray], device: Device) -> Sums:

@@ -7,15 +7,17 @@ is its mean less the prior's, is L^-1 sum M_g' P_g (F_g - N_g offset M_g e0).
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 import numpy as np
 
-from pyfeat.device import Array, Device, batches
+from pyfeat.device import Array, Device
 from pyfeat.ivector.packed import TILE_MATRICES, Factors, Packing
 
 BATCH_UTTERANCES = 256
 TILE_COLUMNS = 4096
 TILE_GAUSSIANS = 32
+FEW_GAUSSIANS = 0.4  # below this share, picking out those that a batch touches is faster
 
 
 @dataclass
@@ -66,7 +68,7 @@ class Estimator:
 
     def batches(self, statistics: Iterable[np.ndarray]) -> Iterator[Batch]:
         sums, precisions = np.empty(0), np.empty(0)
-        for group in batches(statistics, BATCH_UTTERANCES, lambda _: 1):
+        for group in batched(statistics, BATCH_UTTERANCES * self.device.batch_factor):
             if not len(sums):  # made once: fresh pages cost as much as filling them
                 sums = np.empty((len(group), *self._means.shape), np.float32)
                 precisions = self.device.empty(len(group), self.packing.size)
@@ -91,18 +93,23 @@ class Estimator:
         device.map(spread, device.tiles(size, 64))
         counts, sums = device.put(host_counts), device.put(host_sums)
 
+        touched = np.flatnonzero(host_counts.any(axis=0))  # the last is the prior
+        are_few = len(touched) < FEW_GAUSSIANS * gaussians
+        used = device.indices(touched) if are_few else slice(None)
+        used_counts = counts[:, used]
+
         def linear_part(tile: slice) -> Array:
+            own = device.indices(touched[tile]) if are_few else tile
             weighted = device.empty(size, tile.stop - tile.start, sums.shape[2])
-            by_gaussian = sums[:, tile].swapaxes(0, 1)
-            xp.matmul(by_gaussian, self._precisions[tile], out=weighted.swapaxes(0, 1))
-            return weighted.reshape(size, -1) @ self._projections[tile].reshape(
-                -1, self.packing.dim
-            )
+            by_gaussian = sums[:, own].swapaxes(0, 1)
+            xp.matmul(by_gaussian, self._precisions[own], out=weighted.swapaxes(0, 1))
+            return weighted.reshape(size, -1) @ self._projections[own].reshape(-1, self.packing.dim)
 
         def precision_part(tile: slice) -> None:
-            xp.matmul(counts, self._quadratic[:, tile], out=precisions[:, tile])
+            xp.matmul(used_counts, self._quadratic[used, tile], out=precisions[:, tile])
 
-        linear = sum(device.stream(linear_part, device.tiles(gaussians, TILE_GAUSSIANS)))
+        tiles = device.tiles(len(touched) - 1 if are_few else gaussians, TILE_GAUSSIANS)
+        linear = sum(device.stream(linear_part, tiles))
         device.map(precision_part, device.tiles(self.packing.size, TILE_COLUMNS))
         return Batch(counts, sums, linear, precisions)
 

@@ -12,6 +12,7 @@ from pynnet.networks.answering import estimates_of, output_width, outputs_in_ord
 from pynnet.networks.feed import Feed, fit_scalers, input_widths
 from pynnet.networks.network import Network
 from pynnet.networks.objective import Objective, fit_number_scalers
+from pynnet.networks.precision import uses_bfloat16
 from pynnet.networks.training import Judge, train
 from pynnet.scoring.metrics import selection_error
 from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
@@ -29,9 +30,10 @@ def fit(spec: NetworkSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted
     if "epochs" in fitting.kept:
         plan = plan.model_copy(update={"epochs": int(fitting.kept["epochs"])})
     network = _network(spec, targets, scalers)
+    in_16_bits = plan.half and uses_bfloat16(device, fitting.precision_file)
     epochs = train(
         network,
-        plan,
+        plan.model_copy(update={"half": in_16_bits}),
         Feed(spec, scalers, examples, spec.copies),
         Objective(targets, plan, scalers, examples, device, softened=True),
         _judge(spec, targets, scalers, dev) if dev.utts else None,

@@ -3,13 +3,14 @@
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.optim.adam import adam
 from torch.optim.sgd import sgd
 
 from pynnet.networks.network import Network
 from pynnet.systems.specs import Training
 
+LARGE_LAYER = 1 << 17  # weights
 _ADAM: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False}
 _SGD: dict[str, Any] = {"momentum": 0, "dampening": 0, "nesterov": False}
 
@@ -24,10 +25,29 @@ class Optimiser:
         self._state = (
             dict(enumerate(map(_at_rest, self._weights))) if plan.optimiser == "adam" else {}
         )
+        self._factors: list[tuple[Tensor, Tensor, Tensor]] = []
+        for layer in network.modules() if plan.optimiser == "sgd" else ():
+            if (
+                isinstance(layer, nn.Linear)
+                and layer.weight.numel() >= LARGE_LAYER
+                and layer.bias is not None
+            ):
+                layer.weight.requires_grad_(False)
+                layer.register_forward_hook(self._keep_factors)
+
+    def _keep_factors(self, layer: Any, inputs: tuple[Tensor, ...], outputs: Tensor) -> None:
+        """A dense layer's gradient is a product, which SGD can add in place and never store."""
+        if outputs.requires_grad:
+            values = inputs[0].detach()
+            outputs.register_hook(lambda slope: self._factors.append((layer.weight, values, slope)))
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
         """Follows the gradients, and clears them."""
+        for weights, *factors in self._factors:
+            values, slopes = (each.flatten(0, -2).float() for each in factors)
+            weights.addmm_(slopes.T, values, alpha=-rate)
+        self._factors.clear()
         for decay in set(self._decays):
             own = enumerate(zip(self._weights, self._decays, strict=True))
             gradients = {k: w.grad for k, (w, each) in own if each == decay and w.grad is not None}

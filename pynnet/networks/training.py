@@ -116,9 +116,8 @@ def _epoch(
     network.train()
     losses = []
     device = torch.device(objective.device).type
-    in_16_bits = plan.half and _has_bfloat16(device)
     for batch, rate in zip(feed.shuffled(plan.batch_size, rng), rates, strict=True):
-        with torch.autocast(device, torch.bfloat16, enabled=in_16_bits):
+        with torch.autocast(device, torch.bfloat16, enabled=plan.half):
             outputs = network(batch)
         loss = objective.loss([output.float() for output in outputs], batch.rows)
         # A short last batch gets a short step.
@@ -126,13 +125,6 @@ def _epoch(
         optimiser.step(rate)
         losses.append(loss.detach())
     return float(torch.stack(losses).sum()) / len(feed)
-
-
-def _has_bfloat16(device: str) -> bool:
-    """Where it is not in the hardware, it is slower than 32 bits."""
-    if device == "cuda":
-        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 @torch.no_grad()

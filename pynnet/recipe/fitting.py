@@ -33,8 +33,9 @@ class SystemJob:
         self._dev = self._read("dev")
         dev = self._dev.where(np.full(len(self._dev.utts), not self._is_refit))
         seed = settings.seed + self.spec.seed_offset
+        kept = self._kept_choices()
         self.fitting = Fitting(
-            work.traits, train, dev, scratch, seed, settings.device, self._kept_choices()
+            work.traits, train, dev, scratch, seed, settings.device, kept, work.precision_file
         )
 
     def write_answers(self, system: System) -> None:

@@ -109,7 +109,7 @@ class Settings(Seeds):
     folds: Annotated[int, Field(ge=0, le=MAX_FOLDS), AfterValidator(_fold_count)]
     report: Report
     card: str | None = None
-    device: str = Field(pattern=r"^(cpu|cuda(:\d+)?)$")
+    device: str = Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")
     seed: int = Field(ge=0)
 
     @model_validator(mode="after")

@@ -46,6 +46,7 @@ class Work:
         self.winners_file = self.system(BEST) / "winners.tsv"
         self.results_file = self.exp / "results.tsv"
         self.pitch_file = self.exp / "utt2pitch"
+        self.precision_file = self.exp / "precision"
         self.seeds_file = self.exp / "seeds.tsv"
 
     @classmethod

@@ -95,6 +95,7 @@ class Fitting:
     seed: int = 0
     device: str = "cpu"
     kept: Mapping[str, float] = field(default_factory=dict)  # choices made on folds, for a refit
+    precision_file: Path | None = None
 
 
 class Fitted(NamedTuple):

@@ -15,7 +15,6 @@ from runner.run import SHARDS_FILE, WANTS_SHARDS, Refusal, Run, read_json
 from runner.step import Step
 
 LOG_LINES_SHOWN = 15
-MAX_JOBS_ON_GPU = 4  # each holds its own copy of the model there
 MAX_REPEATS = 3
 FULL_DISK_BYTES = 1 << 20
 
@@ -97,7 +96,7 @@ class Attempt:
 
     def _array_size(self) -> int:
         limits = [self._run.nj, self.step.part_count()]
-        limits += [MAX_JOBS_ON_GPU] * self.step.uses_gpu
+        limits += [self._run.gpu_jobs] * self.step.uses_gpu
         return min(limits + [self._run.jobs_in_memory(self.step.memory_mb)] * (not self._cmd))
 
     def _launch(self, numbers: Sequence[int], tasks: int, is_here: bool = False) -> None:

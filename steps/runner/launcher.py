@@ -31,6 +31,7 @@ class Job:
         # pyfeat runs its own threads, each on a single-threaded BLAS; torch uses OpenMP's.
         environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"}
         environment |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(self.threads))
+        environment["NVIDIA_TF32_OVERRIDE"] = "0"  # cuDNN would round float32 to 10 bits
         self._write(f"# {shlex.join(self.command)}\n# Started at {time.ctime()} on {os.uname()[1]}")
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(

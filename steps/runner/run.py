@@ -62,6 +62,7 @@ class Run:
     stage_options: list[list[str]]
     free_mb: int  # on this machine
     setup: str | None
+    gpu_jobs: int = 1  # at once
 
     def launcher(self, stage: int, uses_gpu: bool) -> list[str]:
         """An option of --cmd holds for all stages."""

@@ -40,12 +40,20 @@ class Schedule:
         # Small batches gain little from threads, and on one thread --nj cannot change the result.
         return 1 if self._run.cmd or step.system or step.declared.get("light") else self._run.nj
 
+    def _fits(self, step: Step) -> bool:
+        run, on_gpu = self._run, sum(attempt.step.uses_gpu for attempt in self._running)
+        has_memory = len(self._running) < run.jobs_in_memory(step.memory_mb)
+        return bool(run.cmd) or (has_memory and not (step.uses_gpu and on_gpu >= run.gpu_jobs))
+
     def _next_ready(self) -> Step | None:
         free = self._run.nj - sum(attempt.cores for attempt in self._running)
         unfinished = {step.name for step in self._waiting} | {a.step.name for a in self._running}
         for step in self._waiting if free and not self._failures else []:
-            fits = self._run.cmd or len(self._running) < self._run.jobs_in_memory(step.memory_mb)
-            if fits and self._cores(step) <= free and not self._before[step.name] & unfinished:
+            if (
+                self._fits(step)
+                and self._cores(step) <= free
+                and not self._before[step.name] & unfinished
+            ):
                 return step
         return None
 

@@ -1,0 +1,36 @@
+"""Whether this machine has a GPU that torch can use, and how many jobs fit on it."""
+
+import shutil
+import subprocess
+import sys
+
+AUTO = "auto"
+JOB_MB = 6000  # the extractor at 2048 x 600, which is the largest
+MAX_JOBS = 4  # each holds its own copy of the model there
+PROBE_SECONDS = 120
+# A card or a driver may be too old for torch's build, which shows only when a kernel runs.
+_PROBE = """
+import sys, torch
+torch.ones(2, device=sys.argv[1]).sum().item()
+print(torch.cuda.mem_get_info(sys.argv[1])[0] // 10**6)
+"""
+
+
+def choose_device(wanted: str, is_on_cluster: bool) -> tuple[str, int]:
+    """The device, and how many jobs may use it at once. A cluster's GPUs are asked for by name."""
+    if wanted == "cpu" or is_on_cluster:
+        return "cpu" if wanted == AUTO else wanted, MAX_JOBS
+    name = "cuda" if wanted == AUTO else wanted
+    jobs = min(_free_mb(name) // JOB_MB, MAX_JOBS)
+    return ("cpu", MAX_JOBS) if wanted == AUTO and not jobs else (name, max(jobs, 1))
+
+
+def _free_mb(name: str) -> int:
+    if not shutil.which("nvidia-smi"):  # spares other machines torch's import
+        return 0
+    try:
+        command = sys.executable, "-c", _PROBE, name
+        probe = subprocess.run(command, capture_output=True, check=True, timeout=PROBE_SECONDS)
+    except subprocess.SubprocessError:
+        return 0
+    return int(probe.stdout.split()[-1])
