@@ -10,15 +10,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from contenders import DIM, PARTS, Outcome, run_kaldi, run_voxage
+from inputs import thinned
 from pyfeat.allocation import usable_cores
-from pyfeat.corpus.datadir import DataDir, write_data_dir
 from pynnet.recipe.work import Work
 from pynnet.text_tables import markdown
 from same_back_end import accuracy_rows
 
 PASSES = 5
-LARGEST_FULL_RUN = 512  # above this many Gaussians, Kaldi makes one pass
-COPIES = (1, 8)
+LARGEST_FULL_RUN = 512  # above this many Gaussians, Kaldi makes one pass, on half the corpus
 
 
 def show(title: str, rows: Iterable[list[str]]) -> None:
@@ -37,8 +36,15 @@ def cost_rows(kaldi: Outcome, voxage: Outcome) -> Iterator[list[str]]:
     yield compared("peak memory, MB", kaldi.cost.peak_mb, voxage.cost.peak_mb)
 
 
-def compare(work: Path, corpus: Path, gaussians: int, cores: int) -> Outcome:
-    passes = PASSES if gaussians <= LARGEST_FULL_RUN else 1
+def workload(work: Path, corpus: Path, gaussians: int) -> tuple[Path, int]:
+    """The corpus and the passes."""
+    if gaussians <= LARGEST_FULL_RUN:
+        return corpus, PASSES
+    return thinned(corpus.resolve(), work / "half", 2), 1
+
+
+def compare(work: Path, corpus: Path, gaussians: int, cores: int) -> None:
+    corpus, passes = workload(work, corpus, gaussians)
     ours = run_voxage(work / f"voxage_{gaussians}x{passes}", corpus, gaussians, passes, cores)
     data = ours.folder / "data"
     theirs = run_kaldi(work / f"kaldi_{gaussians}x{passes}", data, gaussians, passes, cores)
@@ -52,30 +58,6 @@ def compare(work: Path, corpus: Path, gaussians: int, cores: int) -> Outcome:
     title = f"{gaussians} x {DIM}, passes: {passes}, cores: {cores}"
     show(title, rows)
     show(f"{title}, under the baseline", accuracy_rows(Work(ours.folder), theirs.folder))
-    return ours
-
-
-def repeated(data: DataDir, copies: int) -> DataDir:
-    source = {f"{utt}-{copy}": utt for utt in data.speakers for copy in range(copies)}
-    return DataDir(
-        {new: data.speakers[old] for new, old in source.items()},
-        {new: data.recordings[old] for new, old in source.items()},
-        {},
-        {
-            trait: {new: labels[old] for new, old in source.items() if old in labels}
-            for trait, labels in data.labels.items()
-        },
-    )
-
-
-def growth_rows(work: Path, original: Work, gaussians: int, cores: int) -> Iterator[list[str]]:
-    yield ["training utterances", "whole command, s", "peak memory, MB"]
-    for copies in COPIES:
-        corpus, train = work / f"corpus_{copies}", repeated(original.sets["train"], copies)
-        write_data_dir(corpus / "train", train)
-        write_data_dir(corpus / "test", original.sets["test"])
-        cost = run_voxage(work / f"growth_{copies}", corpus, gaussians, 1, cores).cost
-        yield [str(len(train.speakers)), f"{cost.seconds:.1f}", f"{cost.peak_mb:.0f}"]
 
 
 def main() -> None:
@@ -87,10 +69,8 @@ def main() -> None:
     options = parser.parse_args()
     if "VOXAGE_TEST_DATA" not in os.environ:
         parser.error("set VOXAGE_TEST_DATA to the folder with peers/kaldi_ivectors.sh")
-    work, first = options.work.resolve(), options.gaussians[0]
-    runs = [compare(work, options.corpus, size, options.nj) for size in options.gaussians]
-    rows = growth_rows(work, Work(runs[0].folder), first, options.nj)
-    show(f"voxage at {first} x {DIM}, one pass, with the training list repeated", rows)
+    for size in options.gaussians:
+        compare(options.work.resolve(), options.corpus, size, options.nj)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,10 @@ from pyfeat.tsv import read_tsv
 from pynnet.recipe.locations import ROOT
 
 DIM = 600
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+KALDI = ONE_THREAD | {
+    "PATH": os.pathsep.join(filter(None, [os.environ["PATH"], os.environ.get("VOXAGE_KALDI")]))
+}
 # Each part of the work, and the steps of either program that do it.
 PARTS = {
     "MFCC and VAD": ("make_features", "join_features", "mfcc"),
@@ -31,13 +35,15 @@ class Outcome:
         return sum(self.steps[step] for step in PARTS[part])
 
 
-def run_voxage(folder: Path, corpus: Path, gaussians: int, passes: int, cores: int) -> Outcome:
+def run_voxage(
+    folder: Path, corpus: Path, gaussians: int, passes: int, cores: int, device: str = "cpu"
+) -> Outcome:
     """Every training speaker trains, and the front end is the peer's."""
 
     def run() -> Cost:
         shutil.rmtree(folder, ignore_errors=True)
         settings = (
-            *("frontend.preset=kaldi", "split.dev=0"),
+            *("frontend.preset=kaldi", "split.dev=0", "systems=baseline", f"device={device}"),
             *(f"ubm.gaussians={gaussians}", f"ivector.dim={DIM}", f"ivector.passes={passes}"),
         )
         command = [ROOT / "run.sh", "--work", folder, "--corpus", corpus, "--nj", cores]
@@ -58,9 +64,8 @@ def run_kaldi(folder: Path, data: Path, gaussians: int, passes: int, cores: int)
         shutil.rmtree(folder, ignore_errors=True)
         script = Path(os.environ["VOXAGE_TEST_DATA"], "peers", "kaldi_ivectors.sh")
         lists = data / "train/wav.scp", data / "test/wav.scp"
-        path = os.pathsep.join(filter(None, [os.environ["PATH"], os.environ.get("VOXAGE_KALDI")]))
         command = ["bash", script, *lists, folder, gaussians, DIM, passes]
-        return measure(command, folder / "output", {"PATH": path, "NJ": str(cores)})
+        return measure(command, folder / "output", KALDI | {"NJ": str(cores)})
 
     cost = once(folder, run)
     steps: Counter[str] = Counter()

@@ -6,8 +6,9 @@ import os
 import shlex
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -15,7 +16,7 @@ import psutil
 
 from pyfeat.files import write_text
 
-SAMPLE_SECONDS = 0.1
+FIRST_SAMPLE_SECONDS, SAMPLE_SECONDS = 0.02, 0.1
 # These hold OpenBLAS to older kernels. The peer's script unsets them, so no command gets them.
 BLAS_OVERRIDES = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
@@ -30,15 +31,26 @@ def measure(command: Sequence[object], log: Path, variables: Mapping[str, str] =
     words = list(map(str, command))
     environment = {k: v for k, v in os.environ.items() if k not in BLAS_OVERRIDES} | dict(variables)
     log.parent.mkdir(parents=True, exist_ok=True)
-    began, peak = time.monotonic(), 0
+    began, peaks, ended = time.monotonic(), [0], threading.Event()
+
+    def sample() -> None:
+        while not ended.wait(min(SAMPLE_SECONDS, FIRST_SAMPLE_SECONDS * len(peaks))):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                peaks.append(_resident_bytes(psutil.Process(process.pid)))
+
     with log.open("w") as output:
-        process = psutil.Popen(words, env=environment, stdout=output, stderr=subprocess.STDOUT)
-        while process.poll() is None:
-            peak = max(peak, _resident_bytes(process))
-            time.sleep(SAMPLE_SECONDS)
-    if process.poll():
+        process = subprocess.Popen(words, env=environment, stdout=output, stderr=subprocess.STDOUT)
+        threading.Thread(target=sample, daemon=True).start()
+        status, seconds = process.wait(), time.monotonic() - began
+        ended.set()
+    if status:
         sys.exit(f"error: {shlex.join(words)} failed; see {log}")
-    return Cost(time.monotonic() - began, peak / 1e6)
+    return Cost(seconds, max(peaks) / 1e6)
+
+
+def median(costs: Iterable[Cost]) -> Cost:
+    ranked = sorted(costs, key=lambda cost: cost.seconds)
+    return ranked[len(ranked) // 2]
 
 
 def _resident_bytes(root: psutil.Process) -> int:

@@ -1,8 +1,10 @@
 """The cores and the memory that this process may take."""
 
+import gc
 import os
 import resource
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 LARGEST_KEPT_BYTES = 30 << 20
@@ -14,6 +16,17 @@ def keep_freed_memory() -> None:
     Otherwise each utterance's arrays are fresh pages, which take a sixth of the front end's time.
     """
     bytes(LARGEST_KEPT_BYTES)
+
+
+@contextmanager
+def kept_for_good() -> Iterator[None]:
+    """For a process's imports and tables, which Python would search for garbage again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def usable_cores() -> int:

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from pyfeat.allocation import kept_for_good
 from pyfeat.errors import UserError, WrongCall, describe_error, show_warnings_plainly
 from pynnet import __version__
 from pynnet.recipe.locations import ROOT, SHIPPED_MODEL
@@ -33,7 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _predict(options: argparse.Namespace) -> int:
-    from pynnet.prediction.command import predict
+    with kept_for_good():
+        from pynnet.prediction.command import predict
 
     return predict(options)
 

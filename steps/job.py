@@ -1,5 +1,7 @@
 """The inside of a job: what its script is given, and how its faults reach the user."""
 
+import atexit
+import gc
 import json
 import logging
 import os
@@ -40,6 +42,7 @@ def run_job(main: Callable[[Context], None]) -> None:
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)
     keep_freed_memory()
+    atexit.register(gc.freeze)  # searching torch for garbage would delay the exit
     work, scratch, threads, jobs, job, subject, fold = sys.argv[1:]
     folder = Work(Path(work), int(fold))
     try:

@@ -8,6 +8,7 @@ import numpy as np
 
 from importing import import_corpus, labels_in
 from job import Context, run_job
+from pyfeat.allocation import kept_for_good
 from pyfeat.audio import read_clip
 from pyfeat.corpus.tables import read_table
 from pyfeat.corpus.traits import TRANSCRIPT
@@ -47,7 +48,8 @@ def main(context: Context) -> None:
         from pyfeat.frontend.distortion import distorted  # scipy is slow to import
 
     os.environ.update(KERNEL_CACHES)
-    make = stream_maker(kind, work.encoder_folder, device)
+    with kept_for_good():
+        make = stream_maker(kind, work.encoder_folder, device)
     texts = transcripts(context) if kind == WORD_RATE else {}
     vads = {name: work.stream("vad", name) for name in work.sets_with(stream)}
     utts = {scp: with_speech(part) for _, part, scp in left}

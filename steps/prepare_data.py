@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from importing import import_corpus
 from job import Context, run_job
+from pyfeat.allocation import kept_for_good
 from pyfeat.corpus import overview
 from pyfeat.corpus.datadir import Corpus, DataDir, LeftOut, write_data_dir
 from pyfeat.corpus.sets import complete_sets, units_of
@@ -42,6 +43,7 @@ STEP = {
 }
 
 
+@kept_for_good()
 def main(context: Context) -> None:
     work, settings = context.work, context.work.settings
     corpus = import_corpus(work, [*settings.traits, *linking_columns(settings.split_by)])

@@ -1,13 +1,14 @@
 """Stages 5 to 7: fit one system, and answer for dev and test."""
 
 from job import Context, run_job
+from pyfeat.allocation import kept_for_good
 from pyfeat.checkpoints import write_history
 from pyfeat.errors import UserError
 from pyfeat.progress import note
 from pynnet.recipe.fitting import SystemJob
 from pynnet.systems.specs import BASELINE, SystemSpec
 from pynnet.systems.stream_names import publisher_of
-from pynnet.systems.system import System
+from pynnet.systems.system import System, kind_of
 from pynnet.systems.targets import learnable_targets
 
 STEP = {
@@ -33,6 +34,8 @@ def main(context: Context) -> None:
         if name == BASELINE:
             raise UserError(f"{name} has nothing to learn: {why_not(job.spec)}")
         return note(f"{name} is left out: {why_not(job.spec)}")
+    with kept_for_good():
+        kind_of(job.spec)
     system = System.fit(job.spec, job.fitting)
     system.save(work.system(name))
     write_history(context.scratch, work.system(name))

@@ -17,6 +17,7 @@ from pynnet.recipe.settings import frontend_values
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = os.environ | {"VOXAGE_ENV": sys.prefix, "PYTHONPATH": str(ROOT)}
+ENVIRONMENT["CUDA_VISIBLE_DEVICES"] = ""  # only the tests of the GPU use one
 
 
 def shared(name):

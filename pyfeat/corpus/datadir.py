@@ -159,10 +159,11 @@ def write_data_dir(folder: Path, data: DataDir) -> None:
     for trait, labels in data.labels.items():
         texts = {utt: label_text(label) for utt, label in labels.items()}
         per_speaker = {data.speakers[utt]: text for utt, text in texts.items()}
+        by_speaker, by_utterance = _label_tables(trait)
         if any(texts.get(utt) != per_speaker.get(name) for utt, name in data.speakers.items()):
-            write_table(folder / f"utt2{trait}", texts)
+            write_table(folder / by_utterance, texts)
         elif per_speaker:
-            write_table(folder / f"spk2{trait}", per_speaker)
+            write_table(folder / by_speaker, per_speaker)
 
 
 def _segment(text: str) -> Segment:

@@ -14,11 +14,10 @@ def framed(values: np.ndarray, length: int, shift: int) -> np.ndarray:
 
 def add_deltas(features: np.ndarray, order: int, window: int) -> np.ndarray:
     """Static columns, then each order of deltas; the first and last frames repeat at the edges."""
-    reach = order * window
-    padded = features.take(np.arange(-reach, len(features) + reach), axis=0, mode="clip")
-    shifted = framed(padded.ravel(), features.size, features.shape[1]).copy()
-    orders = (_delta_kernels(order, window) @ shifted).reshape(-1, *features.shape)
-    return np.concatenate(orders, axis=1)
+    reach, (count, width) = order * window, features.shape
+    padded = features.take(np.arange(-reach, count + reach), axis=0, mode="clip")
+    neighbours = framed(padded.ravel(), (2 * reach + 1) * width, width).reshape(count, -1, width)
+    return np.asarray(_delta_kernels(order, window) @ neighbours).reshape(count, -1)
 
 
 @cache

@@ -98,11 +98,13 @@ class Feed:
     def __len__(self) -> int:
         return len(self._lengths)
 
-    def shuffled(self, size: int, rng: np.random.Generator) -> Iterator[Batch]:
+    def shuffled(
+        self, size: int, rng: np.random.Generator, pooled: int = POOLED_BATCHES
+    ) -> Iterator[Batch]:
         """For training: utterances of like length go together, and long ones are cut at random."""
         lengths = self._lengths.clip(max=self._scalers.get(f"{self._sequence}.longest", 1))
         order = rng.permutation(len(self))
-        pools = np.arange(len(self)) // (size * POOLED_BATCHES)
+        pools = np.arange(len(self)) // (size * pooled)
         order = order[np.lexsort((lengths[order], pools))]
         for start in rng.permutation(np.arange(0, len(self), size)):
             yield self._batch(order[start : start + size], lengths, rng)

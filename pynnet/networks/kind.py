@@ -29,7 +29,7 @@ def fit(spec: NetworkSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted
     scalers = fit_scalers(spec, examples) | fit_number_scalers(targets, plan, examples)
     if "epochs" in fitting.kept:
         plan = plan.model_copy(update={"epochs": int(fitting.kept["epochs"])})
-    network = _network(spec, targets, scalers)
+    network = new_network(spec, targets, scalers)
     in_16_bits = plan.half and uses_bfloat16(device, fitting.precision_file)
     epochs = train(
         network,
@@ -59,13 +59,13 @@ def load(
 
 def trained_network(spec: NetworkSpec, targets: Sequence[Trait], arrays: Arrays) -> Network:
     with torch.device("meta"):  # no weights are made only to be replaced
-        network = _network(spec, targets, arrays)
+        network = new_network(spec, targets, arrays)
     weights = {name: torch.from_numpy(arrays[name]) for name in network.state_dict()}
     network.load_state_dict(weights, assign=True)
     return network
 
 
-def _network(spec: NetworkSpec, targets: Sequence[Trait], scalers: Arrays) -> Network:
+def new_network(spec: NetworkSpec, targets: Sequence[Trait], scalers: Arrays) -> Network:
     inputs = input_widths(spec, scalers)
     return Network(spec, inputs, {trait.name: output_width(trait, scalers) for trait in targets})
 

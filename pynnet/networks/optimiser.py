@@ -35,7 +35,7 @@ class Optimiser:
                 layer.weight.requires_grad_(False)
                 layer.register_forward_hook(self._keep_factors)
 
-    def _keep_factors(self, layer: Any, inputs: tuple[Tensor, ...], outputs: Tensor) -> None:
+    def _keep_factors(self, layer: Any, inputs: tuple[Tensor, ...], outputs: Any) -> None:
         """A dense layer's gradient is a product, which SGD can add in place and never store."""
         if outputs.requires_grad:
             values = inputs[0].detach()

@@ -53,7 +53,7 @@ def train(
     while len(history) < min(plan.epochs, _best_epoch(history, plan) + plan.patience):
         rng = _seed(seed, len(history) + 1)
         rates = _learning_rate(history, plan) * _shares_of_rate(len(history), len(feed), plan)
-        loss = _epoch(network, optimiser, feed, objective, plan, rng, rates.tolist())
+        loss = run_epoch(network, optimiser, feed, objective, plan, rng, rates.tolist())
         if not math.isfinite(loss):
             raise UserError("the loss is no longer finite; lower this system's learning_rate")
         if plan.averaging:
@@ -104,7 +104,7 @@ def _best_epoch(history: History, plan: Training) -> int:
     return 1 + ranks.index(min(ranks))
 
 
-def _epoch(
+def run_epoch(
     network: Network,
     optimiser: Optimiser,
     feed: Feed,

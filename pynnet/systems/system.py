@@ -67,7 +67,7 @@ class System:
 
             self._predict = exported.load(spec, self._learned, arrays, graph)
         else:
-            self._predict = _kind(spec).load(spec, self._learned, arrays, device)
+            self._predict = kind_of(spec).load(spec, self._learned, arrays, device)
 
     @property
     def traits(self) -> list[Trait]:
@@ -83,7 +83,7 @@ class System:
         learned = learned_traits(spec, targets)
         if spec.cap:
             train = capped(train, learned, spec.cap, fitting.seed)
-        fitted = _kind(spec).fit(spec, learned, replace(fitting, train=train, dev=dev))
+        fitted = kind_of(spec).fit(spec, learned, replace(fitting, train=train, dev=dev))
         numbers = {t.name: _known(train.bounds(t)) for t in targets if not t.classes}
         description = Description(
             spec=spec,
@@ -142,7 +142,7 @@ class System:
             raise UserError(f"{folder} is damaged ({error}); copy or train it again") from None
 
 
-def _kind(spec: SystemSpec) -> Kind:
+def kind_of(spec: SystemSpec) -> Kind:
     # Imported when needed: torch takes longer to load than the baseline takes to answer.
     return cast(Kind, importlib.import_module(_KINDS[spec.kind]))
 

@@ -1,5 +1,6 @@
 """Whether this machine has a GPU that torch can use, and how many jobs fit on it."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -26,8 +27,8 @@ def choose_device(wanted: str, is_on_cluster: bool) -> tuple[str, int]:
 
 
 def _free_mb(name: str) -> int:
-    if not shutil.which("nvidia-smi"):  # spares other machines torch's import
-        return 0
+    if not shutil.which("nvidia-smi") or os.environ.get("CUDA_VISIBLE_DEVICES") == "":
+        return 0  # without waiting for torch's import
     try:
         command = sys.executable, "-c", _PROBE, name
         probe = subprocess.run(command, capture_output=True, check=True, timeout=PROBE_SECONDS)

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pyfeat.frontend.context import add_deltas, subtract_sliding_mean
+from pyfeat.frontend import mfcc
+from pyfeat.frontend.context import add_deltas, framed, subtract_sliding_mean
 from pyfeat.frontend.streams import analyse
 from tests.helpers import frontend, voice
 
@@ -81,3 +82,17 @@ def test_the_deltas_of_a_parabola_are_its_derivatives():
     times = np.arange(30, dtype=np.float32)
     expected = np.column_stack([times**2, 2 * times, np.full(30, 2)])
     np.testing.assert_allclose(add_deltas(expected[:, :1], 2, 3)[6:-6], expected[6:-6], atol=1e-3)
+
+
+@given(st.integers(150, 600), st.sampled_from(["povey", "hamming"]), st.floats(-3000, 3000))
+def test_folded_frames_of_any_length_give_the_plain_spectrum(length, window, offset):
+    settings = frontend(frame_ms=(length + 0.5) / 16, window=window)
+    samples = SPEECH[4000:6000] + np.float32(offset)
+    frames = framed(samples.astype(float), length, 160)
+    frames = frames - frames.mean(axis=1, keepdims=True)
+    emphasised = frames - 0.97 * np.hstack([frames[:, :1], frames[:, :-1]])
+    taper = np.hamming(length) if window == "hamming" else np.hanning(length) ** 0.85
+    size = 1 << (length - 1).bit_length()
+    powers = abs(np.fft.rfft(emphasised * taper, size)[:, :-1]) ** 2
+    ((_, bands, _),) = mfcc.mel_powers(samples, settings)
+    np.testing.assert_allclose(bands, powers @ mfcc._mel_filters(settings, size), rtol=0.01)

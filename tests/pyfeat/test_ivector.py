@@ -136,3 +136,16 @@ def test_sizes_that_cannot_work_are_refused_with_ones_that_can():
     with pytest.raises(UserError, match=r"2.0 GB is free.*ubm.gaussians=512.*ivector.dim=300"):
         sizes.require_memory((2048, 60, 600), 2 * 10**9, training=True)
     sizes.require_memory((2048, 60, 600), 5 * 10**9, training=True)
+
+
+@pytest.mark.parametrize("xp", [np, torch])
+def test_an_utterance_that_touches_few_gaussians_gets_the_same_ivector(xp):
+    rng, device = np.random.default_rng(0), Device(xp=xp)
+    means = 3 * rng.standard_normal((100, 6))
+    ubm = DiagGmm.of(np.full(100, 0.01), means, np.ones_like(means) / 9)
+    few, all_of_them = Collector(ubm, device).statistics(map(np.float32, [means[1::3], means]))
+    assert len(few) < 40 < len(all_of_them)
+    estimator = Estimator(first_extractor(ubm, 20, 0), device)
+    few[:, 2:] += 1
+    alone, together = (next(estimator.ivectors(each)) for each in ([few], [few, all_of_them]))
+    np.testing.assert_allclose(alone, together, rtol=1e-3, atol=1e-5)

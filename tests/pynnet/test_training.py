@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from pyfeat.errors import UserError
-from pynnet.networks import training
+from pynnet.networks import precision, training
 from pynnet.networks.optimiser import Optimiser
 from pynnet.scoring.metrics import selection_error
 from tests.pynnet.toys import TRAITS, examples, fit, spec_of
@@ -141,3 +141,30 @@ def test_the_optimiser_takes_torchs_own_steps(name, theirs):
         optimiser.step(0.1)
         reference.step()
     torch.testing.assert_close(ours.state_dict(), same.state_dict(), rtol=0, atol=0)
+
+
+def test_a_large_layer_takes_sgds_steps_without_a_gradient():
+    torch.manual_seed(0)
+    ours, same = (
+        torch.nn.Sequential(torch.nn.Linear(300, 500), torch.nn.Tanh(), torch.nn.Linear(500, 400))
+        for _ in range(2)
+    )
+    same.load_state_dict(ours.state_dict())
+    ours.kernels = list
+    reference = torch.optim.SGD(same.parameters(), lr=0.01)
+    optimiser = Optimiser(ours, SimpleNamespace(optimiser="sgd", conv_l2=0))
+    for values in torch.randn(3, 2, 4, 300):
+        reference.zero_grad()
+        for network in (ours, same):
+            network(values).square().sum().backward()
+        assert ours[0].weight.grad is None
+        optimiser.step(0.01)
+        reference.step()
+    torch.testing.assert_close(ours.state_dict(), same.state_dict())
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_a_work_folder_keeps_the_precision_of_its_first_node(tmp_path, monkeypatch, first):
+    for has_it in (first, not first):
+        monkeypatch.setattr(precision, "_has_bfloat16", lambda _, has_it=has_it: has_it)
+        assert precision.uses_bfloat16("cpu", tmp_path / "precision") == first
