@@ -45,12 +45,18 @@ def workload(work: Path, corpus: Path, gaussians: int) -> tuple[Path, int]:
 
 def compare(work: Path, corpus: Path, gaussians: int, cores: int) -> None:
     corpus, passes = workload(work, corpus, gaussians)
-    ours = run_voxage(work / f"voxage_{gaussians}x{passes}", corpus, gaussians, passes, cores)
+    ours = run_voxage(
+        work / f"voxage_{gaussians}x{passes}_on_{cores}", corpus, gaussians, passes, cores
+    )
     data = ours.folder / "data"
-    theirs = run_kaldi(work / f"kaldi_{gaussians}x{passes}", data, gaussians, passes, cores)
+    theirs = run_kaldi(
+        work / f"kaldi_{gaussians}x{passes}_on_{cores}", data, gaussians, passes, cores
+    )
     rows = list(cost_rows(theirs, ours))
     if passes < PASSES:
-        whole = run_voxage(work / f"voxage_{gaussians}x{PASSES}", corpus, gaussians, PASSES, cores)
+        whole = run_voxage(
+            work / f"voxage_{gaussians}x{PASSES}_on_{cores}", corpus, gaussians, PASSES, cores
+        )
         estimate = theirs.cost.seconds + (PASSES - 1) * theirs.steps["extractor_pass"]
         label = f"{PASSES} passes (Kaldi's estimated from its one), s"
         rows.append(compared(label, estimate, whole.cost.seconds))

@@ -15,7 +15,7 @@ import numpy as np
 from processes import measure, once
 from pyfeat.corpus.traits import Trait, subsets
 from pynnet.recipe.work import Work
-from pynnet.scoring.metrics import metrics, restricted, selection_error
+from pynnet.scoring.metrics import metric_of, metrics, restricted, selection_error
 from pynnet.scoring.summary import score_text
 from pynnet.text_tables import markdown
 
@@ -110,7 +110,7 @@ def main() -> None:
             for cost in COSTS
         }
         name, cost = min(errors, key=lambda key: errors[key])
-        key, found = "accuracy" if trait.classes else "mae", answers[name]
+        key, found = metric_of(trait), answers[name]
         metric = metrics(trait, estimates(found, trait, cost, list(test.utts)), test.truth(trait))
         scores = (score_text(key, m[key].value()) for m in (metric, restricted(metric, minors)))
         rows.append([f"{trait.name} {key}", f"{name}, C={cost}", f"{seconds[name]:.0f}", *scores])

@@ -23,7 +23,7 @@ from pyfeat.frontend.pitch import HIGHEST_HZ, LOWEST_HZ
 from pyfeat.frontend.prosody import MEASURES, SHIFT, prosody
 from pyfeat.frontend.settings import FrontEnd
 from pyfeat.frontend.streams import OK, analyse
-from pynnet.recipe.settings import frontend_values
+from pynnet.recipe.resolving import frontend_values
 from pynnet.text_tables import markdown
 
 COMPARED = ("pitch_50_hz", "f1_50_hz", "f2_50_hz", "f3_50_hz", "jitter", "shimmer")

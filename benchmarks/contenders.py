@@ -1,7 +1,6 @@
 """Stages 1 to 4 by voxage and by Kaldi, on the same lists, sizes, iterations and cores."""
 
 import os
-import shutil
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +40,6 @@ def run_voxage(
     """Every training speaker trains, and the front end is the peer's."""
 
     def run() -> Cost:
-        shutil.rmtree(folder, ignore_errors=True)
         settings = (
             *("frontend.preset=kaldi", "split.dev=0", "systems=baseline", f"device={device}"),
             *(f"ubm.gaussians={gaussians}", f"ivector.dim={DIM}", f"ivector.passes={passes}"),
@@ -61,7 +59,6 @@ def run_kaldi(folder: Path, data: Path, gaussians: int, passes: int, cores: int)
     """On the lists in `data`, which is a voxage work folder's."""
 
     def run() -> Cost:
-        shutil.rmtree(folder, ignore_errors=True)
         script = Path(os.environ["VOXAGE_TEST_DATA"], "peers", "kaldi_ivectors.sh")
         lists = data / "train/wav.scp", data / "test/wav.scp"
         command = ["bash", script, *lists, folder, gaussians, DIM, passes]

@@ -46,14 +46,15 @@ def plain_loop(
 
 
 def gigaflops(network: Network, epoch: Callable[[], object]) -> float:
-    """Of the products with weights: one forwards and two backwards."""
+    """Of the products with weights: forwards, for the weights, and back to the input."""
     counts = []
 
-    def count(layer: Any, _: object, output: Any) -> None:
+    def count(layer: Any, inputs: Any, output: Any) -> None:
         is_lstm = isinstance(layer, nn.LSTM)
         places = output[0].numel() / layer.hidden_size if is_lstm else output.numel()
         weights = sum(each.numel() for each in layer.parameters() if each.ndim > 1)
-        counts.append(6 * weights * places / (1 if is_lstm else len(layer.weight)))
+        products = 2 + (inputs[0].requires_grad or is_lstm)
+        counts.append(2 * products * weights * places / (1 if is_lstm else len(layer.weight)))
 
     kinds = nn.Linear, nn.Conv1d, nn.Conv2d, nn.LSTM
     hooks = [k.register_forward_hook(count) for k in network.modules() if isinstance(k, kinds)]

@@ -5,7 +5,6 @@ VOXAGE_TEST_DATA and VOXAGE_KALDI are as for against_kaldi.py.
 """
 
 import argparse
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -47,8 +46,7 @@ def main() -> None:
             continue
         if not (tables := work / f"{name}.md").exists():
             command = [sys.executable, str(HERE / f"{name}.py"), *map(str, words)]
-            environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-            done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True)
+            done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
             if done.returncode:
                 sys.exit(f"error: {name} failed; mend it, or leave it out with --only")
             write_text(tables, done.stdout)

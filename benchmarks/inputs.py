@@ -27,7 +27,7 @@ def write_inputs(folder: Path, data: DataDir) -> None:
         link.symlink_to(source)
     _write_joined(folder / "3s.wav", sources[len(sources) // 2 :], 3, 16000, 1)
     _write_joined(folder / "hour.wav", sources, HOUR, HIGH_RATE, 2)
-    sample = data.of_utterances(set(list(data.speakers)[:: len(sources) // SAMPLE_FILES]))
+    sample = data.of_utterances(set(list(data.speakers)[:: max(1, len(sources) // SAMPLE_FILES)]))
     files = {utt: sample.clip(utt).source for utt in sample.speakers}
     for utt, source in files.items():
         samples, rate = soundfile.read(source)

@@ -14,9 +14,10 @@ import numpy as np
 from pyfeat.corpus.traits import AGE, Trait, merged_labels
 from pynnet.recipe.work import POOLED, Work
 from pynnet.scoring.bootstrap import Bootstrap
-from pynnet.scoring.metrics import metrics
+from pynnet.scoring.metrics import metric_of, metrics
 from pynnet.scoring.summary import interval_text, score_text
-from pynnet.systems.contract import Estimates, Examples, Fitting, speaker_folds
+from pynnet.systems.arrays import speaker_folds
+from pynnet.systems.contract import Estimates, Examples, Fitting
 from pynnet.systems.specs import SystemSpec
 from pynnet.systems.system import System
 from pynnet.text_tables import markdown
@@ -58,7 +59,7 @@ def main() -> None:
         by_speaker = speaker_folds(speakers, examples.truth(Trait(name=AGE)), FOLDS)
         both = [out_of_fold(work, spec, examples, folds) for folds in (by_utterance, by_speaker)]
         for trait in (work.traits[key] for key in both[0]):
-            key, known = "accuracy" if trait.classes else "mae", ~np.isnan(examples.truth(trait))
+            key, known = metric_of(trait), ~np.isnan(examples.truth(trait))
             found = [
                 metrics(trait, each[known], examples.truth_near(trait, each)[known])[key]
                 for each in (estimates[trait.name] for estimates in both)

@@ -14,13 +14,14 @@ import torch
 
 from pyfeat.allocation import usable_cores
 from pyfeat.audio import read_clip
-from pyfeat.device import Device, slices
+from pyfeat.device import Device
 from pyfeat.frontend.mfcc import mfcc
 from pyfeat.gmm.training import BLOCK_FRAMES
 from pyfeat.gmm.updates import diag_sums
 from pyfeat.ivector.accumulation import accumulate
 from pyfeat.ivector.extractor import Estimator
 from pyfeat.kaldi.models import read_extractor, read_gmm
+from pyfeat.pieces import slices
 from pyfeat.progress import Progress
 from pynnet.recipe.work import Work
 from pynnet.text_tables import markdown

@@ -21,7 +21,13 @@ def main(corpus: Path, work: Path) -> None:
     corpus, passes = workload(work, corpus, GAUSSIANS)
     size = f"{GAUSSIANS}x{passes}"
     ours = run_voxage(work / f"gpu_{size}", corpus, GAUSSIANS, passes, usable_cores(), "cuda")
-    theirs = run_kaldi(work / f"kaldi_{size}", ours.folder / "data", GAUSSIANS, passes, KALDI_CORES)
+    theirs = run_kaldi(
+        work / f"kaldi_{size}_on_{KALDI_CORES}",
+        ours.folder / "data",
+        GAUSSIANS,
+        passes,
+        KALDI_CORES,
+    )
     show(f"{GAUSSIANS} x {DIM}, one pass, {torch.cuda.get_device_name()}", cost_rows(theirs, ours))
 
 

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -62,9 +63,10 @@ def _resident_bytes(root: psutil.Process) -> int:
 
 
 def once(folder: Path, run: Callable[[], Cost]) -> Cost:
-    """A cost that is already recorded in `folder` is kept, so that a benchmark resumes."""
+    """A cost that is recorded in `folder` is kept. What a killed run left there is cleared."""
     record = folder / "cost.json"
     if not record.exists():
         print(f"running {folder.name}", file=sys.stderr, flush=True)
+        shutil.rmtree(folder, ignore_errors=True)
         write_text(record, json.dumps(asdict(run())))
     return Cost(**json.loads(record.read_bytes()))

@@ -3,6 +3,7 @@
 The families share a work folder with every tenth utterance, so each is timed for what it adds.
 """
 
+import shutil
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -43,9 +44,11 @@ def costs(corpus: Path, work: Path) -> Iterator[tuple[str, Cost]]:
     yield "a rerun with nothing to do", median(run(default, corpus) for _ in range(RERUNS))
     yield "encoder_kernel on whisper-tiny", once(tiny, lambda: run(tiny, corpus, *LIKE_NKULULEKO))
     small = thinned(corpus, work / "tenth", STRIDE)
+    if not (families / FAMILIES[-1]).exists():  # each builds on exactly those before it
+        shutil.rmtree(families, ignore_errors=True)
     for count, name in enumerate(FAMILIES, 1):
         chosen = f"systems={','.join(FAMILIES[:count])}"
-        cost = once(work / f"family_{name}", partial(run, families, small, chosen))
+        cost = once(families / name, partial(run, families, small, chosen))
         yield f"{name}, on a tenth of the corpus", cost
 
 

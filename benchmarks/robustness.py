@@ -18,7 +18,7 @@ from shipped import import_corpus
 
 from pyfeat.corpus.traits import ADULT_AGE, AGE, GENDER, Band
 from pynnet import Predictor
-from pynnet.recipe.settings import resolve_settings
+from pynnet.recipe.resolving import resolve_settings
 from pynnet.text_tables import markdown
 
 RATE, TELEPHONE_RATE = 16000, 8000

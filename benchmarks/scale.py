@@ -19,7 +19,7 @@ from pynnet.recipe.work import Work
 from pynnet.text_tables import markdown
 
 SPEEDS = np.linspace(0.955, 1.045, 10)
-SIZES = ("--set", "ubm.gaussians=256", "--set", "ivector.dim=600")
+SIZES = ("--set", "ubm.gaussians=256", "--set", "ivector.dim=600", "--set", "device=cpu")
 
 
 def enlarge(data: DataDir, folder: Path) -> None:

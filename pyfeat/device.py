@@ -6,6 +6,7 @@ single-threaded BLAS: the steps between products then run in parallel too, and r
 depend on the number of threads.
 """
 
+import importlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,33 +16,22 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from pyfeat.allocation import free_host_bytes, keep_freed_memory, usable_cores
+from pyfeat.allocation import free_host_bytes, usable_cores
 from pyfeat.errors import UserError
+from pyfeat.heap import keep_freed_memory
+from pyfeat.pieces import slices
 
 type Array = Any  # a numpy array or a torch tensor
 
 GPU_TILE_FACTOR = 32
-GPU_BATCH_BYTES, MAX_BATCH_FACTOR = 8 * 10**9, 8  # batches and tiles grow with a card's memory
+# A GPU's batches and tiles grow with its free memory, and with that of the host, which feeds it.
+GPU_BATCH_BYTES, HOST_BATCH_BYTES, MAX_BATCH_FACTOR = 8 * 10**9, 10**9, 8
 
 
-def slices(total: int, size: int) -> list[slice]:
-    return [slice(start, min(start + size, total)) for start in range(0, total, size)]
-
-
-def batches[Item](
-    items: Iterable[Item], size: int, weigh: Callable[[Item], int]
-) -> Iterator[list[Item]]:
-    """Consecutive items, until their weights add up to `size`."""
-    batch: list[Item] = []
-    weight = 0
-    for item in items:
-        batch.append(item)
-        weight += weigh(item)
-        if weight >= size:
-            yield batch
-            batch, weight = [], 0
-    if batch:
-        yield batch
+def require_device(name: str) -> str:
+    if name != "cpu" and not importlib.import_module("torch").cuda.is_available():
+        raise UserError(f"device={name}, but torch finds no GPU here; use --set device=cpu")
+    return name
 
 
 class Device:
@@ -52,18 +42,15 @@ class Device:
         self._blas = ThreadpoolController()
         self.batch_factor = 1
         if name != "cpu":
-            self.batch_factor = max(1, min(self.free_bytes() // GPU_BATCH_BYTES, MAX_BATCH_FACTOR))
+            fitting = self.free_bytes() // GPU_BATCH_BYTES, free_host_bytes() // HOST_BATCH_BYTES
+            self.batch_factor = max(1, min(*fitting, MAX_BATCH_FACTOR))
         keep_freed_memory()
 
     @classmethod
     def named(cls, name: str, threads: int | None = None) -> "Device":
         if name == "cpu":
             return cls(name, threads)
-        import torch
-
-        if not torch.cuda.is_available():
-            raise UserError(f"device={name}, but torch finds no GPU here; use --set device=cpu")
-        return cls(name, 1, torch)
+        return cls(require_device(name), 1, importlib.import_module("torch"))
 
     def put(self, array: np.ndarray) -> Array:
         """`array` on this device, in float32; on the CPU, without a copy where possible."""

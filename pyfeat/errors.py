@@ -1,7 +1,10 @@
 """The error that users see."""
 
+import signal
+import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class UserError(Exception):
@@ -19,7 +22,7 @@ def some(names: Iterable[str], most: int = 3) -> str:
     return ", ".join(ordered[:most]) + rest
 
 
-def describe_error(error: UserError | OSError) -> str:
+def describe_error(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)
@@ -28,3 +31,17 @@ def describe_error(error: UserError | OSError) -> str:
 def show_warnings_plainly() -> None:
     """For a command, whose user has no use for the line of code that warned."""
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+
+
+@contextmanager
+def as_exit_status(
+    *also: type[Exception], wrong_call: type[UserError] = WrongCall
+) -> Iterator[None]:
+    """For a command: a fault that the user can mend ends it with one line."""
+    try:
+        yield
+    except (UserError, OSError, *also) as error:
+        print(f"error: {describe_error(error)}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, wrong_call) else 1)
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

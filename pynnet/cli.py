@@ -6,31 +6,27 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from pyfeat.allocation import kept_for_good
-from pyfeat.errors import UserError, WrongCall, describe_error, show_warnings_plainly
+from pyfeat.errors import as_exit_status, show_warnings_plainly
+from pyfeat.heap import kept_for_good
 from pynnet import __version__
-from pynnet.recipe.locations import ROOT, SHIPPED_MODEL
+from pynnet.recipe.handing_over import to_recipe, to_script
+from pynnet.recipe.locations import SHIPPED_MODEL
 from pynnet.survey.options import add_commands
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if words[:1] == ["run"]:
-        environment = os.environ | {"VOXAGE_INSTALLED_PYTHON": sys.executable}
-        os.execvpe("bash", ["bash", str(ROOT / "run.sh"), *words[1:]], environment)
+        to_recipe(*words[1:])
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we run our own threads
     show_warnings_plainly()
     options = _parser().parse_args(words)
-    try:
-        return int(options.command(options))
-    except BrokenPipeError:  # the reader, such as head, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
-    except (UserError, OSError) as error:
-        print(f"error: {describe_error(error)}", file=sys.stderr)
-        return 2 if isinstance(error, WrongCall) else 1
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+    with as_exit_status():
+        try:
+            return int(options.command(options))
+        except BrokenPipeError:  # the reader, such as head, has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 128 + signal.SIGPIPE
 
 
 def _predict(options: argparse.Namespace) -> int:
@@ -42,12 +38,12 @@ def _predict(options: argparse.Namespace) -> int:
 
 def _evaluate(options: argparse.Namespace) -> int:
     words = options.model or SHIPPED_MODEL, options.corpus, options.work, options.channel
-    os.execv(sys.executable, [sys.executable, ROOT / "steps" / "evaluate.py", *words])
+    to_script("evaluate", *words)
 
 
 def _new(options: argparse.Namespace) -> int:
     words = options.name, options.corpus or "", *options.set
-    os.execv(sys.executable, [sys.executable, ROOT / "steps" / "new_recipe.py", *words])
+    to_script("new_recipe", *words)
 
 
 def _measure(options: argparse.Namespace) -> int:

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from job import Context, run_job
-from pyfeat.device import batches
 from pyfeat.files import atomic_write
 from pyfeat.gmm.moments import Moments
 from pyfeat.ivector.statistics import BLOCK_FRAMES, Collector
 from pyfeat.kaldi.archives import write_stream
 from pyfeat.kaldi.models import read_gmm
+from pyfeat.pieces import batches
 from pyfeat.progress import Progress
 from pynnet.recipe.work import Work
 from shards import write_streams

@@ -1,7 +1,6 @@
 """Usage: evaluate.py MODEL CORPUS WORK CHANNEL. What `voxage evaluate` hands over to."""
 
 import logging
-import signal
 import sys
 from pathlib import Path
 
@@ -10,14 +9,14 @@ from pyfeat.corpus.datadir import DataDir, joined, read_corpus
 from pyfeat.corpus.overview import by_reason
 from pyfeat.corpus.sets import SETS
 from pyfeat.corpus.units import USUAL, with_units
-from pyfeat.errors import UserError, WrongCall, describe_error, show_warnings_plainly, some
+from pyfeat.errors import UserError, WrongCall, as_exit_status, show_warnings_plainly, some
 from pyfeat.files import write_text
 from pyfeat.listing.corpus import read_listed
 from pyfeat.listing.settings import Layout
 from pyfeat.progress import note
 from pynnet.prediction.evaluation import Evaluation
 from pynnet.prediction.model import Model
-from pynnet.recipe.settings import TABLE_IMPORTER, importer_for
+from pynnet.recipe.resolving import TABLE_IMPORTER, importer_for
 from pynnet.text_tables import printable
 from runner.lock import lock_work
 from runner.run import Refusal
@@ -74,12 +73,5 @@ if __name__ == "__main__":
     logging.basicConfig(format="%(message)s")
     show_warnings_plainly()
     model, corpus, work = (Path(word).expanduser() for word in sys.argv[1:4])
-    try:
+    with as_exit_status(Refusal):
         sys.exit(evaluate(model, corpus, work, sys.argv[4]))
-    except (UserError, OSError) as error:
-        print(f"error: {describe_error(error)}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, WrongCall) else 1)
-    except Refusal as refusal:
-        sys.exit(f"error: {refusal}")
-    except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)

@@ -4,7 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from pyfeat.errors import UserError, describe_error
+from pyfeat.errors import UserError, as_exit_status
 from pyfeat.frontend.speech_streams import ENCODER
 from pynnet.recipe.work import Work
 from pynnet.systems.layer_specs import Whisper
@@ -38,7 +38,5 @@ def main(work: Work) -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with as_exit_status():
         main(Work(Path(sys.argv[1])))
-    except (UserError, OSError) as error:
-        sys.exit(f"error: {describe_error(error)}")

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from pyfeat.allocation import keep_freed_memory
 from pyfeat.device import Device
 from pyfeat.errors import UserError, describe_error
 from pyfeat.files import write_text
+from pyfeat.heap import keep_freed_memory
 from pyfeat.progress import log
 from pynnet.recipe.work import Work
 from runner.step import SOURCES_FILE
@@ -47,7 +47,12 @@ def run_job(main: Callable[[Context], None]) -> None:
     folder = Work(Path(work), int(fold))
     try:
         main(Context(folder, Path(scratch), int(threads), int(jobs), int(job), subject))
-    except (UserError, OSError) as error:
+    except (UserError, OSError, RuntimeError) as error:
+        # torch's own class, which loading a model may have taken for damage.
+        if "OutOfMemoryError" in (type(error).__name__, type(error.__context__).__name__):
+            sys.exit("error: the GPU is out of memory; use --nj 1, or --set device=cpu")
+        if isinstance(error, RuntimeError):
+            raise
         sys.exit(f"error: {' '.join(describe_error(error).splitlines())}")
     except MemoryError:
         sys.exit("error: out of memory; ask for more, or lower --nj, ubm.gaussians or ivector.dim")

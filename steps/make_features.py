@@ -6,10 +6,10 @@ from pathlib import Path
 from job import Context, run_job
 from pyfeat.corpus.datadir import DataDir
 from pyfeat.corpus.tables import write_table
-from pyfeat.device import slices
 from pyfeat.frontend.settings import FrontEnd
 from pyfeat.frontend.streams import FRAME_STREAMS, analyse_clip
 from pyfeat.kaldi.archives import write_stream
+from pyfeat.pieces import slices
 from pyfeat.progress import Progress
 from runner.step import PART_UTTERANCES
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from importing import import_corpus, labels_in
 from job import Context, run_job
-from pyfeat.allocation import kept_for_good
 from pyfeat.audio import read_clip
 from pyfeat.corpus.tables import read_table
 from pyfeat.corpus.traits import TRANSCRIPT
@@ -16,6 +15,7 @@ from pyfeat.errors import UserError
 from pyfeat.frontend.excerpt import excerpt
 from pyfeat.frontend.speech_streams import WORD_RATE, copy_of, stream_maker
 from pyfeat.frontend.streams import OK
+from pyfeat.heap import kept_for_good
 from pyfeat.kaldi.archives import write_stream
 from pyfeat.progress import Progress
 

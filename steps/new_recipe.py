@@ -10,11 +10,12 @@ from pathlib import Path
 
 import yaml
 
-from pyfeat.errors import UserError, WrongCall, describe_error
+from pyfeat.errors import UserError, WrongCall, as_exit_status
 from pyfeat.files import write_text
 from pynnet.recipe.choices import DEFAULT_RECIPE, Choices, absolute
-from pynnet.recipe.locations import CONF, INSTALLED, RECIPES, ROOT
-from pynnet.recipe.settings import RECIPE_FILE, typed_value
+from pynnet.recipe.handing_over import to_recipe
+from pynnet.recipe.locations import CONF, INSTALLED, RECIPES
+from pynnet.recipe.resolving import RECIPE_FILE, typed_value
 
 
 def new_recipe(name: str, corpus: str, assignments: Sequence[str]) -> None:
@@ -40,10 +41,7 @@ def new_recipe(name: str, corpus: str, assignments: Sequence[str]) -> None:
     script = shlex.quote(os.path.join(os.path.relpath(folder), "run.sh"))
     print(f"The settings are in {os.path.relpath(folder / RECIPE_FILE)}. To train: {script}")
     if corpus:
-        sys.stdout.flush()
-        words = "--recipe", str(folder), "--work", str(folder), "--stop-stage", "0"
-        environment = os.environ | {"VOXAGE_INSTALLED_PYTHON": sys.executable}
-        os.execvpe("bash", ["bash", str(ROOT / "run.sh"), *words], environment)
+        to_recipe("--recipe", folder, "--work", folder, "--stop-stage", "0")
 
 
 def filled(template: str, values: dict[str, object]) -> str:
@@ -58,8 +56,5 @@ def filled(template: str, values: dict[str, object]) -> str:
 
 
 if __name__ == "__main__":
-    try:
+    with as_exit_status():
         new_recipe(sys.argv[1], sys.argv[2], sys.argv[3:])
-    except (UserError, OSError) as error:
-        print(f"error: {describe_error(error)}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, WrongCall) else 1)

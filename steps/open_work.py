@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import NoReturn
 
 from pyfeat.allocation import allocated_cores, free_host_bytes, usable_cores
-from pyfeat.errors import UserError, describe_error
+from pyfeat.errors import UserError, as_exit_status
 from pyfeat.files import write_text
+from pyfeat.ivector.sizes import THESIS_DIM, THESIS_GAUSSIANS, extractor_bytes
 from pynnet.recipe import choices as remembered
 from pynnet.recipe.choices import DEFAULT_RECIPE, Choices
 from pynnet.recipe.locations import CONF, INSTALLED, RECIPES, ROOT
-from pynnet.recipe.settings import RECIPE_FILE, Settings
+from pynnet.recipe.resolving import RECIPE_FILE
+from pynnet.recipe.settings import Settings
 from pynnet.recipe.work import Work
 from runner import cluster, ledger, lock
 from runner.gpu import AUTO, choose_device
@@ -22,6 +24,7 @@ from runner.site import Site, read_site
 
 LOCK_DESCRIPTOR = 9  # run.sh closes it for its steps
 MAX_JOBS = 1024
+FIRST_GPU_STAGE = 2
 
 
 class Parser(argparse.ArgumentParser):
@@ -119,6 +122,18 @@ def site_of(work: Path, choices: Choices, options: argparse.Namespace) -> Site:
         raise UserError(refusal) from None
 
 
+def device_of(settings: Settings, site: Site, options: argparse.Namespace) -> tuple[str, int]:
+    # A batch job may see GPUs of its node that it was not given.
+    is_ours = not site.cmd and (not allocated_cores() or "CUDA_VISIBLE_DEVICES" in os.environ)
+    gaussians, dim = settings.ubm.gaussians or THESIS_GAUSSIANS, settings.ivector.dim or THESIS_DIM
+    needed = extractor_bytes(gaussians, settings.frontend.dim, dim, training=True) / 1e6
+    may_probe = is_ours and options.stop_stage >= FIRST_GPU_STAGE
+    device, jobs = choose_device(settings.device, may_probe, needed)
+    if settings.device == AUTO and device != "cpu":
+        print("note: this run uses the GPU; --set device=cpu leaves it alone")
+    return device, jobs
+
+
 def plan(work: Path, site: Site, gpu_jobs: int, options: argparse.Namespace) -> Run:
     nj = options.nj or (site.nj if site.cmd else usable_cores())
     if not site.cmd and 0 < allocated_cores() < nj:
@@ -156,9 +171,7 @@ def open_work() -> NoReturn:
     lock.lock_jobs(work)
     lock.await_tasks(work)
     ledger.follow_move(work)
-    device, gpu_jobs = choose_device(settings.device, bool(site.cmd))
-    if settings.device == AUTO and device != "cpu":
-        print("note: this run uses the GPU; --set device=cpu leaves it alone")
+    device, gpu_jobs = device_of(settings, site, options)
     settings = settings.model_copy(update={"device": device})
     write_text(Work(work).settings_file, settings.model_dump_json(indent=2) + "\n")
     plan(work, site, gpu_jobs, options).save(work)
@@ -169,10 +182,5 @@ def open_work() -> NoReturn:
 
 
 if __name__ == "__main__":
-    try:
+    with as_exit_status(Refusal, wrong_call=UserError):
         open_work()
-    except (UserError, OSError) as error:
-        print(f"error: {describe_error(error)}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UserError) else 1)
-    except Refusal as refusal:
-        sys.exit(f"error: {refusal}")

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from importing import import_corpus
 from job import Context, run_job
-from pyfeat.allocation import kept_for_good
 from pyfeat.corpus import overview
 from pyfeat.corpus.datadir import Corpus, DataDir, LeftOut, write_data_dir
 from pyfeat.corpus.sets import complete_sets, units_of
@@ -15,6 +14,7 @@ from pyfeat.corpus.traits import Trait, describe_traits, merged_labels, with_der
 from pyfeat.corpus.units import linking_columns, with_units
 from pyfeat.errors import UserError, some
 from pyfeat.files import write_text
+from pyfeat.heap import kept_for_good
 from pyfeat.progress import note, show
 from pyfeat.tsv import write_tsv
 from pynnet.recipe.settings import Settings

@@ -4,15 +4,16 @@ import sys
 
 import make_report
 from job import Context
-from pyfeat.errors import UserError, describe_error
+from pyfeat.errors import UserError, as_exit_status
 from pynnet.recipe.work import Work
 from pynnet.report.evidence import Evidence
 from pynnet.report.page import write_run_report
 from pynnet.survey.store import store_file, survey_folder
 from pynnet.survey.tables import survey_section
 from pynnet.text_tables import aligned
+from runner.files import read_json
 from runner.lock import lock_work
-from runner.run import Refusal, read_json
+from runner.run import Refusal
 from runner.step import steps_of
 
 
@@ -39,9 +40,5 @@ def report(work: Work, is_trial: bool) -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with as_exit_status(Refusal):
         report(Work.existing(sys.argv[1]), bool(sys.argv[2:]))
-    except (UserError, OSError) as error:
-        sys.exit(f"error: {describe_error(error)}")
-    except Refusal as refusal:
-        sys.exit(f"error: {refusal}")

@@ -12,8 +12,9 @@ import sys
 import time
 from pathlib import Path
 
+from runner.files import read_json, refresh, write_whole
 from runner.launcher import Job
-from runner.run import SECONDS_FOR_NFS, read_json, refresh, write_whole
+from runner.run import SECONDS_FOR_NFS
 
 POLL_SECONDS, SECONDS_BETWEEN_CHECKS = 0.05, 2
 

@@ -18,7 +18,8 @@ from pyfeat.corpus.tables import join_tables
 from pyfeat.files import atomic_write, write_text
 from pyfeat.progress import log
 from pyfeat.sharing import ALONE, Sharing, Sums
-from runner.run import SHARDS_FILE, WANTS_SHARDS, refresh, remove
+from runner.files import refresh, remove
+from runner.run import SHARDS_FILE, WANTS_SHARDS
 
 
 class Shards(Sharing):

@@ -1,9 +1,9 @@
 """Stages 5 to 7: fit one system, and answer for dev and test."""
 
 from job import Context, run_job
-from pyfeat.allocation import kept_for_good
 from pyfeat.checkpoints import write_history
 from pyfeat.errors import UserError
+from pyfeat.heap import kept_for_good
 from pyfeat.progress import note
 from pynnet.recipe.fitting import SystemJob
 from pynnet.systems.specs import BASELINE, SystemSpec

@@ -13,7 +13,7 @@ from praatio import textgrid
 from pyfeat.corpus.synthetic import RATE, Voice
 from pyfeat.frontend.settings import FrontEnd
 from pyfeat.tsv import read_tsv
-from pynnet.recipe.settings import frontend_values
+from pynnet.recipe.resolving import frontend_values
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = os.environ | {"VOXAGE_ENV": sys.prefix, "PYTHONPATH": str(ROOT)}

@@ -1,6 +1,6 @@
 """Traits: how labels are spelled, and what follows from an age.
 
-This is the one module that knows particular traits. Everything else sees classes and numbers.
+Training and scoring see only classes and numbers.
 """
 
 import math

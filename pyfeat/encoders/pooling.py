@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pyfeat.device import Device
+from pyfeat.device import require_device
 from pyfeat.encoders import pretrained
 from pyfeat.encoders.settings import EncoderSettings
 from pyfeat.encoders.whisper import WhisperEncoder
@@ -45,7 +45,7 @@ class Pooling:
         self._turn = threading.Lock()  # torch has its own threads
         load = _whisper if (folder / WHISPER_FILE).exists() else _wav2vec2
         try:
-            self._states = load(folder, Device.named(device).name)
+            self._states = load(folder, require_device(device))
         except ARCHIVE_FAULTS as error:
             raise UserError(f"{folder} is damaged ({error}); copy or make it again") from None
 

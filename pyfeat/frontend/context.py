@@ -4,12 +4,7 @@ from functools import cache
 
 import numpy as np
 
-
-def framed(values: np.ndarray, length: int, shift: int) -> np.ndarray:
-    """A view with a row for each whole frame, at a tenth of sliding_window_view's cost per call."""
-    values = np.ascontiguousarray(values)
-    shape, size = (1 + (len(values) - length) // shift, length), values.itemsize
-    return np.ndarray(shape, values.dtype, values, strides=(shift * size, size))
+from pyfeat.pieces import framed
 
 
 def add_deltas(features: np.ndarray, order: int, window: int) -> np.ndarray:

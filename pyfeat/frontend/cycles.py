@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
+
+from pyfeat.pieces import framed
 
 SEARCH = 0.15  # how far from the pitch period a neighbour may lie, as a share of it
 MIN_LIKENESS = 0.7  # below it, the neighbour is no cycle of the same sound
@@ -22,7 +23,7 @@ def cycles_at(samples: np.ndarray, centres: np.ndarray, periods: np.ndarray) -> 
     """Match the cycle at each centre with the one before it and the one after; all in samples."""
     lengths = periods.round().astype(int)[:, None]
     reach = int((2.5 + SEARCH) * lengths.max()) + 3
-    around = sliding_window_view(np.pad(samples, reach), 2 * reach)
+    around = framed(np.pad(samples, reach), 2 * reach, 1)
     offsets = np.arange(2 * reach) - reach
     # A cycle starts just before its peak, so that it holds one pulse and its ringing.
     peaks = (np.abs(around[centres]) * (2 * abs(offsets) <= lengths)).argmax(axis=1) - reach

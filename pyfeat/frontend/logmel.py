@@ -3,10 +3,9 @@
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from pyfeat.device import slices
 from pyfeat.frontend.excerpt import RATE
+from pyfeat.pieces import framed, slices
 
 WINDOW, SHIFT = 400, 160
 BANDS = 80
@@ -16,7 +15,7 @@ BLOCK_FRAMES = 1024
 
 def logmel(samples: np.ndarray, bands: int = BANDS) -> np.ndarray:
     """A row per 10 ms, from samples in [-1, 1]."""
-    frames = sliding_window_view(np.pad(samples, WINDOW // 2, "reflect"), WINDOW)[::SHIFT]
+    frames = framed(np.pad(samples, WINDOW // 2, "reflect"), WINDOW, SHIFT)
     window, to_bands = _transforms(bands)
     powers = np.empty((len(samples) // SHIFT, bands), np.float32)
     for block in slices(len(powers), BLOCK_FRAMES):
@@ -37,7 +36,6 @@ def _transforms(bands: int) -> tuple[np.ndarray, np.ndarray]:
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
     hertz = np.fft.rfftfreq(WINDOW, 1 / RATE).repeat(2)  # for the real and the imaginary part
     filters = [
-        np.interp(hertz, corners, (0, 2 / np.ptp(corners), 0))
-        for corners in sliding_window_view(edges, 3)
+        np.interp(hertz, corners, (0, 2 / np.ptp(corners), 0)) for corners in framed(edges, 3, 1)
     ]
     return np.hanning(WINDOW + 1)[:-1].astype(np.float32), np.array(filters, np.float32).T.copy()

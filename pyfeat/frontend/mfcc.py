@@ -5,10 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from pyfeat.device import slices
 from pyfeat.errors import UserError
-from pyfeat.frontend.context import framed
 from pyfeat.frontend.settings import FrontEnd
+from pyfeat.pieces import framed, slices
 
 LIFTER = 22
 EPSILON = np.finfo(np.float32).eps

@@ -1,8 +1,9 @@
 """Pitch by YIN (de Cheveigné and Kawahara, 2002), over a range that takes in children's."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
+
+from pyfeat.pieces import framed
 
 LOWEST_HZ, HIGHEST_HZ = 60, 600
 WINDOW_SECONDS = 0.025
@@ -16,7 +17,7 @@ def pitch_track(samples: np.ndarray, rate: int, shift: int) -> np.ndarray:
     lags = np.arange(longest + 2)
     if len(samples) < window + len(lags):
         return np.empty(0)
-    frames = sliding_window_view(samples, window + len(lags))[::shift]
+    frames = framed(samples, window + len(lags), shift)
     frames = frames - frames.mean(axis=1, keepdims=True)
     size = fft.next_fast_len(frames.shape[1], real=True)
     spectra = fft.rfft(frames, size) * fft.rfft(frames[:, :window], size).conj()

@@ -1,12 +1,12 @@
 """The stream `prosody`: pitch, formants, voice quality and tempo of an utterance."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from pyfeat.frontend import formants
 from pyfeat.frontend.cycles import Cycles, cycles_at
 from pyfeat.frontend.excerpt import RATE
 from pyfeat.frontend.pitch import WINDOW_SECONDS, pitch_track
+from pyfeat.pieces import framed
 
 SHIFT, WINDOW = RATE // 50, int(WINDOW_SECONDS * RATE)
 MIN_VOICED_FRAMES = 3
@@ -36,7 +36,7 @@ def prosody(speech: np.ndarray) -> np.ndarray:
         "syllables_per_second": syllables(speech) * RATE / len(speech),
     }
     if len(voiced) >= MIN_VOICED_FRAMES:
-        frames = sliding_window_view(speech, WINDOW)[voiced * SHIFT]
+        frames = framed(speech, WINDOW, SHIFT)[voiced]
         resonances = formants.formants(frames, RATE, np.median(track[voiced]))
         found |= _of_pitch(track) | _of_formants(resonances)
         known = {name: values[np.isfinite(values)] for name, values in cycles._asdict().items()}

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from pyfeat.frontend.context import framed
 from pyfeat.frontend.settings import FrontEnd
+from pyfeat.pieces import framed
 
 WINDOWS, WINDOW_SECONDS = 16, 0.064
 LOUD_SHARE = 0.6

@@ -14,7 +14,7 @@ MIN_POSTERIOR = 0.025
 NEGLIGIBLE_POSTERIOR = 1e-5  # in training; about 25 Gaussians of a frame are above it
 TILE_SCORES = 1 << 18  # a tile of scores stays in the processor's cache
 MIN_TILE_FRAMES = 256
-LOWEST_LOG_RATIO = -50.0  # keeps denormal numbers, which are slow, out of the products
+LOWEST_LOG_RATIO = -50.0  # keeps out denormal numbers, which are slow
 
 
 @dataclass(frozen=True)

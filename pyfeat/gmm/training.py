@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 import numpy as np
 
 from pyfeat.checkpoints import Checkpoints
-from pyfeat.device import Device, batches, slices
+from pyfeat.device import Device
 from pyfeat.gmm.models import DiagGmm, Gmm
 from pyfeat.gmm.updates import (
     MIN_VARIANCE,
@@ -17,6 +17,7 @@ from pyfeat.gmm.updates import (
     full_update,
     split_heaviest,
 )
+from pyfeat.pieces import batches, slices
 from pyfeat.progress import Progress
 from pyfeat.sharing import ALONE, Sharing, Sums
 

@@ -8,7 +8,8 @@ LAPACK at these sizes and runs unchanged on a GPU.
 
 from collections.abc import Iterator
 
-from pyfeat.device import Array, Device, slices
+from pyfeat.device import Array, Device
+from pyfeat.pieces import slices
 
 PANEL_ROWS = 48
 SMALL_INVERSE = 24

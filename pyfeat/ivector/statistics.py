@@ -9,10 +9,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from scipy.sparse import csc_array
 
-from pyfeat.device import Device, batches, slices
+from pyfeat.device import Device
 from pyfeat.gmm.models import Gmm
 from pyfeat.gmm.moments import Moments, moment_table
 from pyfeat.gmm.scoring import Posteriors, scorer
+from pyfeat.pieces import batches, slices
 
 BLOCK_FRAMES = 32768
 

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from pyfeat.device import Device, slices
+from pyfeat.device import Device
 from pyfeat.gmm.models import LOG_2PI, floor_eigenvalues, symmetric_inverse
 from pyfeat.gmm.moments import Moments
 from pyfeat.ivector.accumulation import Accumulators
 from pyfeat.ivector.extractor import TILE_GAUSSIANS, Extractor
 from pyfeat.ivector.packed import TILE_MATRICES, Factors
+from pyfeat.pieces import slices
 
 MIN_COUNT = 100
 # A Gaussian that few utterances touch has a nearly singular regression. Kaldi caps its condition

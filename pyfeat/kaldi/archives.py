@@ -123,9 +123,9 @@ class StreamWriter:
 
 
 @contextmanager
-def write_stream(scp: Path, ark: Path | None = None) -> Iterator[StreamWriter]:
-    """Write an archive, by default beside `scp`. The scp file appears last."""
-    ark = ark or scp.with_suffix(".ark")
+def write_stream(scp: Path) -> Iterator[StreamWriter]:
+    """Write an archive beside `scp`. The scp file appears last."""
+    ark = scp.with_suffix(".ark")
     with atomic_write(ark) as file:
         writer = StreamWriter(file, ark)
         yield writer

@@ -1,7 +1,6 @@
 """Kuppusamy and Eswaran's features: two streams with the same frames."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from pyfeat.audio import KALDI_SCALE
 from pyfeat.frontend.excerpt import RATE
@@ -10,6 +9,7 @@ from pyfeat.frontend.plp import plp
 from pyfeat.frontend.prosody import SHIFT, voice_track
 from pyfeat.frontend.shape import spectral_shapes
 from pyfeat.papers.cepstra import paper_frontend
+from pyfeat.pieces import framed
 
 
 def mfcc_plp(speech: np.ndarray) -> np.ndarray:
@@ -30,5 +30,5 @@ def voice_frames(speech: np.ndarray) -> np.ndarray:
 
 def frame_shapes(speech: np.ndarray) -> np.ndarray:
     frontend = paper_frontend()
-    frames = sliding_window_view(speech, frontend.frame_length)[:: frontend.frame_shift]
+    frames = framed(speech, frontend.frame_length, frontend.frame_shift)
     return spectral_shapes(frames, RATE)

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from pyfeat.corpus.traits import Trait
-from pyfeat.device import slices
+from pyfeat.pieces import slices
 from pyfeat.progress import note
 from pynnet.classical import logistic, neighbours, svm, trees
 from pynnet.classical.mixtures import fit_background, supervectors
-from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting, prefixed, under
+from pynnet.systems.arrays import prefixed, under
+from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
 from pynnet.systems.scaling import fit_scaler, standardised
 from pynnet.systems.softening import log_chances, scale_on_dev, softmax
 from pynnet.systems.specs import ClassicalSpec

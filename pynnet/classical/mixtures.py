@@ -7,22 +7,15 @@ import numpy as np
 
 from pyfeat.checkpoints import Checkpoints
 from pyfeat.corpus.traits import Trait
-from pyfeat.device import Device, slices
+from pyfeat.device import Device
 from pyfeat.gmm.models import DiagGmm
 from pyfeat.gmm.scoring import DiagScorer
 from pyfeat.gmm.training import BLOCK_FRAMES, TrainingFrames, train_ubm
 from pyfeat.gmm.updates import diag_sums, diag_update
 from pyfeat.kaldi.models import read_gmm, write_gmm
-from pynnet.systems.contract import (
-    Arrays,
-    Estimates,
-    Examples,
-    Fitted,
-    Fitting,
-    evenly,
-    prefixed,
-    under,
-)
+from pyfeat.pieces import slices
+from pynnet.systems.arrays import evenly, prefixed, under
+from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
 from pynnet.systems.scaling import fit_standardiser, standardised
 from pynnet.systems.softening import scale_on_dev, softmax
 from pynnet.systems.specs import GmmSpec

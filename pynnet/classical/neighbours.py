@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pynnet.systems.contract import Arrays, squared_distances
+from pynnet.systems.arrays import squared_distances
+from pynnet.systems.contract import Arrays
 from pynnet.systems.model_specs import Knn
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from pyfeat.progress import note
-from pynnet.systems.contract import Arrays, squared_distances
+from pynnet.systems.arrays import squared_distances
+from pynnet.systems.contract import Arrays
 from pynnet.systems.model_specs import Svm
 from pynnet.systems.softening import softmax
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from pynnet.networks.windows import windows
-from pynnet.systems.contract import Arrays, Examples, length_normalised
+from pynnet.systems.arrays import length_normalised
+from pynnet.systems.contract import Arrays, Examples
 from pynnet.systems.layer_specs import Conv, Whisper
 from pynnet.systems.scaling import fit_scaler, fit_standardiser, standardised
 from pynnet.systems.specs import NetworkSpec

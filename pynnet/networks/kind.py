@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from pyfeat.corpus.traits import Trait
-from pyfeat.device import Device
+from pyfeat.device import require_device
 from pyfeat.errors import UserError
 from pynnet.networks.answering import estimates_of, output_width, outputs_in_order
 from pynnet.networks.feed import Feed, fit_scalers, input_widths
@@ -22,7 +22,7 @@ ERROR_FLOOR = 0.05  # so that a faultless head does not make the others' errors 
 
 
 def fit(spec: NetworkSpec, targets: Sequence[Trait], fitting: Fitting) -> Fitted:
-    device, plan = Device.named(fitting.device).name, spec.training
+    device, plan = require_device(fitting.device), spec.training
     examples, dev = (_labelled(part, targets) for part in (fitting.train, fitting.dev))
     if plan.teacher and not {t.name for t in targets} & set(examples.answers.get(plan.teacher, {})):
         raise UserError(f"the teacher {plan.teacher} answers for none of this system's targets")

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pynnet.systems.contract import Arrays, evenly
+from pynnet.systems.arrays import evenly
+from pynnet.systems.contract import Arrays
 from pynnet.systems.scaling import standardised
 from pynnet.systems.specs import Windows
 

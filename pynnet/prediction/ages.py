@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import Field
 
 from pyfeat.corpus.traits import AGE, MAX_AGE, Trait
-from pyfeat.device import slices
 from pyfeat.errors import WrongCall
+from pyfeat.pieces import slices
 from pyfeat.schema import Schema
 from pynnet.systems.contract import Estimates
 

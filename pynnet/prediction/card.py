@@ -11,7 +11,7 @@ from pynnet.prediction.manifest import Manifest
 from pynnet.prediction.rows import coverage_text
 from pynnet.recipe.choices import Choices
 from pynnet.recipe.work import Work
-from pynnet.scoring.metrics import metrics
+from pynnet.scoring.metrics import metric_of, metrics
 from pynnet.scoring.summary import LEGEND, SHOWN_METRICS, SYNTHETIC, score_table, score_text
 from pynnet.systems.specs import BEST
 from pynnet.text_tables import markdown
@@ -58,7 +58,7 @@ def _by_age_and_gender(work: Work) -> str:
     if not {AGE, GENDER} <= work.traits.keys():
         return ""
     traits = [work.traits[name] for name in answers.estimates]
-    keys = ["accuracy" if trait.classes else "mae" for trait in traits]
+    keys = [metric_of(trait) for trait in traits]
     table = [["true age", "true gender", "speakers"]]
     table[0] += [f"{trait.name} {key}" for trait, key in zip(traits, keys, strict=True)]
     for group in work.traits[AGE_GROUP].classes:

@@ -13,7 +13,7 @@ from pyfeat.frontend.streams import ERROR
 from pyfeat.listing.clips import Parts
 from pynnet.prediction import formats
 from pynnet.prediction.inputs import Entry, entries_of
-from pynnet.recipe.settings import DEFAULT_FRONTEND, frontend_values
+from pynnet.recipe.resolving import DEFAULT_FRONTEND, frontend_values
 
 
 def measure(inputs: Sequence[str], output_format: str, parts: Parts) -> int:

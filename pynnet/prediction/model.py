@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pyfeat.device import Device, batches
+from pyfeat.device import Device
 from pyfeat.encoders.settings import ENCODER_FOLDER
 from pyfeat.errors import UserError
 from pyfeat.files import ARCHIVE_FAULTS
@@ -14,6 +14,7 @@ from pyfeat.frontend.excerpt import excerpt
 from pyfeat.frontend.marks import mark_of
 from pyfeat.frontend.speech_streams import SPEECH_STREAMS, stream_maker
 from pyfeat.frontend.streams import ERROR, FRAME_STREAMS, OK, Analysis, analyse
+from pyfeat.pieces import batches
 from pynnet.fusion.best import best_estimates
 from pynnet.prediction.manifest import EXTRACTOR_FILE, Manifest
 from pynnet.systems.contract import Estimates, Examples

@@ -3,20 +3,20 @@
 import os
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
 
 from pyfeat.audio import Clip, read_array, read_clip, read_windows, windows_of
 from pyfeat.channels import parse_channel
-from pyfeat.device import batches
 from pyfeat.errors import UserError, WrongCall
 from pyfeat.frontend.streams import ERROR, NO_SPEECH, OK
 from pynnet.prediction.model import Heard, Model, Source, stacked_estimates
 from pynnet.prediction.rows import Row, RowMaker
 from pynnet.recipe.locations import SHIPPED_MODEL
 from pynnet.systems.agreement import in_agreement
-from pynnet.systems.contract import pooled
+from pynnet.systems.arrays import pooled
 from pynnet.systems.system import NUMBER_DECIMALS
 
 type Recording = str | os.PathLike[str] | np.ndarray | Clip
@@ -57,7 +57,7 @@ class Predictor:
 
     def rows(self, recordings: Iterable[Recording], rate: int | None = None) -> Iterator[Row]:
         """As `predict`, one row at a time."""
-        for batch in batches(recordings, ROWS_AT_ONCE, lambda _: 1):
+        for batch in batched(recordings, ROWS_AT_ONCE):
             rows = self._maker.rows(self._hear(batch, rate))
             yield from ({"path": _path(each), **row} for each, row in zip(batch, rows, strict=True))
 

@@ -13,7 +13,8 @@ from pyfeat.files import write_text
 from pyfeat.schema import Schema, checked, did_you_mean
 from pyfeat.yaml_files import read_yaml
 from pynnet.recipe.locations import RECIPES
-from pynnet.recipe.settings import RECIPE_FILE, Settings, resolve_settings
+from pynnet.recipe.resolving import RECIPE_FILE, resolve_settings
+from pynnet.recipe.settings import Settings
 
 CHOICES_FILE = "work.json"
 DEFAULT_RECIPE = "demo"

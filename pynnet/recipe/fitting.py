@@ -10,7 +10,8 @@ import numpy as np
 from pyfeat.kaldi.archives import write_stream
 from pynnet.recipe.work import Work
 from pynnet.systems.answers import Answers
-from pynnet.systems.contract import Estimates, Examples, Fitting, speaker_folds
+from pynnet.systems.arrays import speaker_folds
+from pynnet.systems.contract import Estimates, Examples, Fitting
 from pynnet.systems.panel import Panel, take_published
 from pynnet.systems.specs import FusionSpec, NetworkSpec
 from pynnet.systems.stream_names import published_stream

@@ -6,7 +6,7 @@ from pyfeat.corpus.traits import AGE, Trait, label_text
 from pyfeat.errors import some
 from pynnet.report.blocks import Chart, Section, Table, matrix_table
 from pynnet.report.evidence import Evidence, ages, by_gender, means_by, visits
-from pynnet.scoring.metrics import confusion
+from pynnet.scoring.metrics import confusion, metric_of
 from pynnet.scoring.summary import score_text
 from pynnet.systems.contract import Examples
 from pynnet.systems.specs import BEST
@@ -93,7 +93,7 @@ def worst_speakers(evidence: Evidence) -> Section:
     for index in np.lexsort((-missed, -wrong))[:WORST_SPEAKERS]:
         own = test.where(speaker_of == index)
         cells = (
-            "" if np.isnan(rate) else score_text("accuracy" if trait.classes else "mae", rate)
+            "" if np.isnan(rate) else score_text(metric_of(trait), rate)
             for trait, rate in zip(traits, rates[index], strict=True)
         )
         labels = (_labels_text(own, trait) for trait in labelled)

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from pyfeat.device import slices
+from pyfeat.pieces import slices
 from pynnet.scoring.metrics import Metric
 
 RESAMPLES = 2000

@@ -95,3 +95,7 @@ def _over_classes(rate: _Rate, sums: np.ndarray) -> np.ndarray:
 
 def _gap(sums: np.ndarray) -> np.ndarray:
     return np.asarray(np.abs(sums[..., :-1]).sum(axis=-1) / np.maximum(sums[..., -1], 1))
+
+
+def metric_of(trait: Trait) -> str:
+    return "accuracy" if trait.classes else "mae"

@@ -9,7 +9,8 @@ from pyfeat.corpus.traits import Labels, Trait, subsets
 from pynnet.scoring.bootstrap import Bootstrap
 from pynnet.scoring.metrics import metrics, restricted
 from pynnet.systems.answers import Answers
-from pynnet.systems.contract import Examples, pooled
+from pynnet.systems.arrays import pooled
+from pynnet.systems.contract import Examples
 
 COLUMNS = ("system", "set", "subset", "trait", "metric", "value", "low", "high")
 DECIMALS = 4

@@ -46,15 +46,13 @@ def results_page(rows: Rows, title: str, command: str, about: str, synthetic: bo
         f"Generated from `exp/results.tsv` by:\n\n    {command}\n",
         f"{about}\n",
     ]
-    return "\n".join(
-        [*parts, *[f"{SYNTHETIC}\n"] * synthetic, result_tables(rows, ("test", "dev"))]
-    )
+    return "\n".join([*parts, *[f"{SYNTHETIC}\n"] * synthetic, result_tables(rows)])
 
 
-def result_tables(rows: Rows, sets: Sequence[str]) -> str:
+def result_tables(rows: Rows) -> str:
     has_dev = any(row["set"] == "dev" for row in rows)
     parts = [f"{LEGEND} {ON_CHOICES}\n" if has_dev else f"{LEGEND}\n"]
-    for name in sets:
+    for name in ("test", "dev"):
         found = dict.fromkeys(row["subset"] for row in rows if row["set"] == name)
         for subset in found if name == "test" else list(found)[:1]:
             table = markdown(score_table(rows, name, subset, SHOWN_METRICS))

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyfeat.corpus.traits import AGE, AGE_GROUP, GENDER, MAX_AGE, Label, Trait
 from pynnet.scoring.bootstrap import Bootstrap, CrossedBootstrap, Interval
-from pynnet.scoring.metrics import Metric, confusion, metrics
+from pynnet.scoring.metrics import Metric, confusion, metric_of, metrics
 from pynnet.survey.forms import GENDERS
 from pynnet.systems.contract import Estimates, Examples
 
@@ -123,10 +123,6 @@ class Answered:
         yield from ((f"mother tongue {name}", tongues == name) for name in common)
         yield "other mother tongues", ~np.isin(tongues, common)
         yield from (("with children", children > 0), ("without children", children == 0))
-
-
-def metric_of(trait: Trait) -> str:
-    return "accuracy" if trait.classes else "mae"
 
 
 def _one_hot(trait: Trait, answers: Column) -> np.ndarray:

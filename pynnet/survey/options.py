@@ -1,17 +1,15 @@
 """The options of `voxage survey`, and what each of its commands calls."""
 
 import argparse
-import os
 import re
 import signal
-import sys
 from collections.abc import Callable
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
 from pyfeat.errors import UserError
-from pynnet.recipe.locations import ROOT
+from pynnet.recipe.handing_over import to_script
 
 MAX_CLIPS = 200
 
@@ -92,11 +90,11 @@ def _export(options: argparse.Namespace) -> int:
 
 def _report(options: argparse.Namespace) -> int:
     words = options.work, *["trial"] * options.trial
-    os.execv(sys.executable, [sys.executable, ROOT / "steps" / "report_survey.py", *words])
+    to_script("report_survey", *words)
 
 
 def _score(options: argparse.Namespace) -> int:
-    from pynnet.recipe.settings import resolve_settings
+    from pynnet.recipe.resolving import resolve_settings
     from pynnet.survey import files, tables
     from pynnet.text_tables import aligned
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from pynnet.recipe.work import Work
 from pynnet.report.blocks import Section, Table, matrix_table
+from pynnet.scoring.metrics import metric_of
 from pynnet.scoring.summary import interval_text
-from pynnet.survey.analysis import Answered, metric_of
+from pynnet.survey.analysis import Answered
 from pynnet.survey.store import Store, store_file
 from pynnet.systems.contract import Estimates
 from pynnet.systems.specs import BASELINE, BEST

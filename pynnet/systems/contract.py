@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from pyfeat.corpus.traits import Labels, Trait, bounds_of
-from pyfeat.device import slices
 from pyfeat.frontend.speech_streams import copy_name
+from pyfeat.pieces import slices
 
 # By trait, a row per utterance: a probability per class, or a number. NaN is no answer.
 type Estimates = dict[str, np.ndarray]
@@ -119,44 +119,3 @@ def _flat(rows: np.ndarray) -> np.ndarray:
         return rows
     known = np.nan_to_num(rows)
     return np.concatenate([known.mean(axis=0), known.std(axis=0)])
-
-
-def pooled(estimates: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """The mean answer of each group, numbered from 0; NaN if none of its rows has one."""
-    sums, counts = np.zeros((2, groups.max() + 1, *estimates.shape[1:]))
-    np.add.at(sums, groups, np.nan_to_num(estimates))
-    np.add.at(counts, groups, ~np.isnan(estimates))
-    return np.asarray(sums / np.where(counts, counts, np.nan))
-
-
-def squared_distances(rows: np.ndarray, points: np.ndarray) -> np.ndarray:
-    rows, points = rows.astype(np.float64), points.astype(np.float64)
-    distances = (-2 * rows) @ points.T
-    distances += np.vecdot(rows, rows)[:, None]
-    distances += np.vecdot(points, points)
-    return np.asarray(distances)
-
-
-def evenly(count: int, wanted: int) -> np.ndarray:
-    """The middles of `wanted` equal parts of `count` frames."""
-    return np.asarray((2 * np.arange(wanted) + 1) * count // (2 * wanted))
-
-
-def under[Value](prefix: str, values: Mapping[str, Value]) -> dict[str, Value]:
-    return {key.removeprefix(prefix): v for key, v in values.items() if key.startswith(prefix)}
-
-
-def prefixed[Value](prefix: str, values: Mapping[str, Value]) -> dict[str, Value]:
-    return {prefix + key: value for key, value in values.items()}
-
-
-def length_normalised(vectors: np.ndarray) -> np.ndarray:
-    """To the length sqrt(dim), as in Kaldi, at which each element is about 1."""
-    lengths = np.sqrt(np.mean(np.square(vectors), axis=1, keepdims=True))
-    return np.asarray(vectors / np.maximum(lengths, 1e-12))
-
-
-def speaker_folds(speakers: np.ndarray, truth: np.ndarray, count: int) -> np.ndarray:
-    """Each utterance's fold. Speakers are dealt in the order of their labels."""
-    _, first, speaker_of = np.unique(speakers, return_index=True, return_inverse=True)
-    return np.asarray((np.argsort(np.argsort(truth[first], kind="stable")) % count)[speaker_of])

@@ -9,10 +9,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from pyfeat.corpus.traits import Trait
-from pyfeat.device import slices
+from pyfeat.pieces import slices
 from pyfeat.progress import log
 from pynnet.systems import ordinal
-from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting, squared_distances
+from pynnet.systems.arrays import squared_distances
+from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
 from pynnet.systems.scaling import fit_standardiser, standardised
 from pynnet.systems.softening import likeliest_scale, likelihood, softmax
 from pynnet.systems.specs import KernelSpec

@@ -8,17 +8,8 @@ import numpy as np
 from pyfeat.corpus.traits import Trait
 from pyfeat.progress import log
 from pynnet.scoring.metrics import selection_error
-from pynnet.systems.contract import (
-    Arrays,
-    Estimates,
-    Examples,
-    Fitted,
-    Fitting,
-    length_normalised,
-    prefixed,
-    speaker_folds,
-    under,
-)
+from pynnet.systems.arrays import length_normalised, prefixed, speaker_folds, under
+from pynnet.systems.contract import Arrays, Estimates, Examples, Fitted, Fitting
 from pynnet.systems.softening import likeliest_scale, softmax
 from pynnet.systems.specs import LinearSpec
 

@@ -10,8 +10,9 @@ from itertools import groupby
 from runner.cluster import Submission, outcome_file
 from runner.convention import option_in
 from runner.display import Follower
+from runner.files import read_json
 from runner.launcher import Job
-from runner.run import SHARDS_FILE, WANTS_SHARDS, Refusal, Run, read_json
+from runner.run import SHARDS_FILE, WANTS_SHARDS, Refusal, Run
 from runner.step import Step
 
 LOG_LINES_SHOWN = 15

@@ -14,16 +14,9 @@ from pathlib import Path
 
 from runner import lock, queueing
 from runner.convention import unsplittable
+from runner.files import read_json, refresh, remove, write_whole
 from runner.launcher import Job
-from runner.run import (
-    SECONDS_FOR_NFS,
-    WANTS_SHARDS,
-    read_json,
-    refresh,
-    remove,
-    state_folder,
-    write_whole,
-)
+from runner.run import SECONDS_FOR_NFS, WANTS_SHARDS, state_folder
 from runner.step import SCRIPTS, Step
 
 SECONDS_FOR_CANCELLING = 30

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 AUTO = "auto"
-JOB_MB = 6000  # the extractor at 2048 x 600, which is the largest
+LEAST_MB, JOB_MB = 6000, 3000
 MAX_JOBS = 4  # each holds its own copy of the model there
 PROBE_SECONDS = 120
 # A card or a driver may be too old for torch's build, which shows only when a kernel runs.
@@ -17,13 +17,15 @@ print(torch.cuda.mem_get_info(sys.argv[1])[0] // 10**6)
 """
 
 
-def choose_device(wanted: str, is_on_cluster: bool) -> tuple[str, int]:
-    """The device, and how many jobs may use it at once. A cluster's GPUs are asked for by name."""
-    if wanted == "cpu" or is_on_cluster:
+def choose_device(wanted: str, may_probe: bool, extractor_mb: float) -> tuple[str, int]:
+    """The device, and how many jobs may use it at once."""
+    if wanted == "cpu" or not may_probe:
         return "cpu" if wanted == AUTO else wanted, MAX_JOBS
     name = "cuda" if wanted == AUTO else wanted
-    jobs = min(_free_mb(name) // JOB_MB, MAX_JOBS)
-    return ("cpu", MAX_JOBS) if wanted == AUTO and not jobs else (name, max(jobs, 1))
+    free = _free_mb(name)
+    if wanted == AUTO and free < max(LEAST_MB, extractor_mb + JOB_MB / 2):
+        return "cpu", MAX_JOBS
+    return name, max(1, min(free // JOB_MB, MAX_JOBS))
 
 
 def _free_mb(name: str) -> int:

@@ -7,7 +7,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from runner.run import read_json, remove, state_folder, write_whole
+from runner.files import read_json, remove, write_whole
+from runner.run import state_folder
 
 
 class Shelf:

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from runner.run import read_json, state_folder, write_whole
+from runner.files import read_json, write_whole
+from runner.run import state_folder
 from runner.step import steps_of
 
 TIMING_COLUMNS = ("stage", "step", "seconds", "peak_mb")

@@ -15,7 +15,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from runner.run import Refusal, read_json, state_folder, write_whole
+from runner.files import read_json, write_whole
+from runner.run import Refusal, state_folder
 
 SECONDS_FOR_EXIT = 1  # a run killed a moment ago may not be gone yet
 SECONDS_FOR_LEFTOVERS = 30

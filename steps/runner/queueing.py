@@ -10,7 +10,8 @@ from pathlib import Path
 
 from runner import schedulers
 from runner.convention import Call, Config
-from runner.run import Refusal, read_json, refresh, remove, write_whole
+from runner.files import read_json, refresh, remove, write_whole
+from runner.run import Refusal
 from runner.schedulers import ACTIVE, ENDED, SCHEDULERS
 
 RECORD = "queued.json"

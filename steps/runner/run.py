@@ -1,13 +1,11 @@
 """What one invocation of run.sh asked for, shared by its steps through the work folder."""
 
-import contextlib
 import json
-import os
-import shutil
 import signal
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+
+from runner.files import read_json, write_whole
 
 LAST_STAGE = 9
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -23,33 +21,6 @@ def state_folder(work: Path) -> Path:
     return work / "exp" / "state"
 
 
-def write_whole(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    with partial.open("w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
-
-
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes()) if path.exists() else None
-
-
-def refresh(folder: Path) -> None:
-    """Changing a folder makes an NFS client read it anew."""
-    with contextlib.suppress(OSError):
-        os.utime(folder)
-
-
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
 @dataclass(frozen=True)
 class Run:
     stage: int | None
@@ -62,7 +33,7 @@ class Run:
     stage_options: list[list[str]]
     free_mb: int  # on this machine
     setup: str | None
-    gpu_jobs: int = 1  # at once
+    gpu_jobs: int  # at once
 
     def launcher(self, stage: int, uses_gpu: bool) -> list[str]:
         """An option of --cmd holds for all stages."""

@@ -33,7 +33,8 @@ from pathlib import Path
 from typing import Any
 
 from runner import keeping
-from runner.run import read_json, remove, state_folder, write_whole
+from runner.files import read_json, remove, write_whole
+from runner.run import state_folder
 from runner.sources import LISTING, file_state
 
 SCRIPTS = Path(__file__).resolve().parents[1]

@@ -10,7 +10,7 @@ from pyfeat.audio import read_clip
 from pyfeat.corpus.datadir import joined
 from pyfeat.corpus.traits import Band
 from pyfeat.listing.corpus import read_listed
-from pynnet.recipe.settings import resolve_settings
+from pynnet.recipe.resolving import resolve_settings
 from tests.helpers import ROOT, shared
 
 

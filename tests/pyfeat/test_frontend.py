@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pyfeat.frontend import mfcc
-from pyfeat.frontend.context import add_deltas, framed, subtract_sliding_mean
+from pyfeat.frontend.context import add_deltas, subtract_sliding_mean
 from pyfeat.frontend.streams import analyse
+from pyfeat.pieces import framed
 from tests.helpers import frontend, voice
 
 SPEECH = voice() * 32768

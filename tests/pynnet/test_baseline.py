@@ -3,7 +3,7 @@ import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from pynnet.systems import linear
-from pynnet.systems.contract import length_normalised
+from pynnet.systems.arrays import length_normalised
 from tests.pynnet.toys import TRAITS, examples, fit, spec_of
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pyfeat.errors import UserError
-from pynnet.recipe.settings import resolve_settings
+from pynnet.recipe.resolving import resolve_settings
 
 
 def chosen(systems, **changes):

@@ -11,7 +11,7 @@ from pyfeat.corpus.traits import describe_traits, with_derived
 from pyfeat.errors import UserError
 from pynnet.classical import kind
 from pynnet.networks.rbm import fit_rbm
-from pynnet.recipe.settings import resolve_settings
+from pynnet.recipe.resolving import resolve_settings
 from pynnet.systems import model_specs as specs
 from pynnet.systems.contract import Fitting
 from pynnet.systems.targets import capped, learnable_targets

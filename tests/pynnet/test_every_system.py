@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from pynnet.recipe.locations import CONF
-from pynnet.recipe.settings import resolve_settings
+from pynnet.recipe.resolving import resolve_settings
 from pynnet.scoring.metrics import selection_error
 from pynnet.systems.panel import Panel
 from pynnet.systems.stream_names import FRAMES, published_stream

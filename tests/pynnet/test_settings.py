@@ -5,7 +5,7 @@ import pytest
 
 from pyfeat.errors import UserError
 from pynnet.recipe.choices import Choices
-from pynnet.recipe.settings import resolve_settings
+from pynnet.recipe.resolving import resolve_settings
 from pynnet.systems.system import Description
 from tests.helpers import ROOT
 

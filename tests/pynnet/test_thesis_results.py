@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from pyfeat.corpus.traits import describe_traits, with_derived
-from pynnet.recipe.settings import resolve_settings
+from pynnet.recipe.resolving import resolve_settings
 from pynnet.scoring.comparison import Pair
 from pynnet.scoring.metrics import confusion, metrics
 from pynnet.survey.files import read_answers

@@ -4,7 +4,7 @@ import numpy as np
 
 from pyfeat.corpus.traits import describe_traits, with_derived
 from pyfeat.frontend.speech_streams import SPEECH_VECTORS
-from pynnet.recipe.settings import resolve_settings
+from pynnet.recipe.resolving import resolve_settings
 from pynnet.systems.contract import Examples, Fitting
 from pynnet.systems.system import System
 

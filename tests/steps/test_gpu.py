@@ -1,11 +1,14 @@
 """Choosing a device, anywhere; and whole runs, where there is a GPU."""
 
 import os
+import sys
 
 import numpy as np
 import pytest
 import torch
 
+from job import run_job
+from pyfeat.errors import UserError
 from pynnet import Predictor
 from pynnet.recipe.work import Work
 from runner import gpu
@@ -15,25 +18,38 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is n
 
 
 @pytest.mark.parametrize(
-    ("wanted", "is_on_cluster", "probe", "expected"),
+    ("wanted", "may_probe", "extractor_mb", "probe", "expected"),
     [
-        ("auto", False, "print(80000)", ("cuda", 4)),
-        ("auto", False, "print(13000)", ("cuda", 2)),
-        ("auto", False, "print(3000)", ("cpu", 4)),
-        ("auto", False, "raise RuntimeError('the driver is too old')", ("cpu", 4)),
-        ("auto", True, "print(80000)", ("cpu", 4)),
-        ("cpu", False, "print(80000)", ("cpu", 4)),
-        ("cuda:1", False, "print(3000)", ("cuda:1", 1)),
-        ("cuda", True, "raise RuntimeError('a login node')", ("cuda", 4)),
+        ("auto", True, 4400, "print(80000)", ("cuda", 4)),
+        ("auto", True, 4400, "print(7000)", ("cuda", 2)),
+        ("auto", True, 8400, "print(7000)", ("cpu", 4)),
+        ("auto", True, 800, "print(3000)", ("cpu", 4)),
+        ("auto", True, 800, "raise RuntimeError('the driver is too old')", ("cpu", 4)),
+        ("auto", False, 800, "print(80000)", ("cpu", 4)),
+        ("cpu", True, 800, "print(80000)", ("cpu", 4)),
+        ("cuda:1", True, 800, "print(2000)", ("cuda:1", 1)),
+        ("cuda", False, 800, "raise RuntimeError('a login node')", ("cuda", 4)),
     ],
 )
 def test_a_gpu_is_chosen_only_if_it_works_and_has_room(
-    monkeypatch, wanted, is_on_cluster, probe, expected
+    monkeypatch, wanted, may_probe, extractor_mb, probe, expected
 ):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     monkeypatch.setattr(gpu.shutil, "which", str)
     monkeypatch.setattr(gpu, "_PROBE", probe)
-    assert gpu.choose_device(wanted, is_on_cluster) == expected
+    assert gpu.choose_device(wanted, may_probe, extractor_mb) == expected
+
+
+def test_a_full_gpu_is_not_taken_for_a_damaged_model(monkeypatch, tmp_path):
+    def main(_):
+        try:
+            raise torch.OutOfMemoryError
+        except RuntimeError:
+            raise UserError("it is damaged") from None
+
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path), "", "1", "1", "1", "", "0"])
+    with pytest.raises(SystemExit, match="GPU is out of memory"):
+        run_job(main)
 
 
 def test_a_gpu_that_is_asked_for_and_absent_fails(copy):

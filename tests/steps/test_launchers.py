@@ -54,7 +54,7 @@ def test_more_jobs_than_parts_are_fewer_with_a_note(copy):
 
 def test_an_option_of_cmd_beats_the_stages_and_memory_limits_jobs():
     run = Run(
-        None, 9, 8, "", "", True, ["q.pl", "--mem=9G"], [["--mem", "2G", "-q", "a"]], 2500, None
+        None, 9, 8, "", "", True, ["q.pl", "--mem=9G"], [["--mem", "2G", "-q", "a"]], 2500, None, 1
     )
     assert run.launcher(0, True) == ["q.pl", "--mem=9G", "-q", "a", "--gpu", "1"]
     assert (run.jobs_in_memory(1000), run.jobs_in_memory(9000)) == (2, 1)
