@@ -35,7 +35,7 @@ esac
 [ "${VOXAGE_LOCKED_BY:-}" = $$ ] || exec "$VOXAGE_PYTHON" "$root/steps/open_work.py" "$@"
 waiting=()
 step() { waiting+=("$1" "$2"); }
-# To put a command of your own between two steps, call this before it.
+# step only queues. Call run_steps before any command of your own between two steps.
 run_steps() { # the runner needs only the standard library, and starts faster without the rest
   "$VOXAGE_PYTHON" -S "$root/steps/run_step.py" "$VOXAGE_WORK" ${waiting[@]+"${waiting[@]}"} 9>&-
   waiting=()

@@ -9,7 +9,7 @@ channel: null             # 1, 2, ..., mix or loudest, for recordings whose chan
 leave_out: null           # speakers or utterances, by their ids
 features: null            # streams of your own, as features.xvector=xvector.scp
 synthetic: false          # true marks scores and models as saying nothing about people
-traits: [gender, age]     # the spk2NAME or utt2NAME tables to learn
+traits: [gender, age]     # the columns, or spk2NAME or utt2NAME tables, to learn
 age_groups: [0to8, 9to12, 13to17, 18plus]   # or a preset of conf/age_groups.yaml
 max_unreadable: 0.05      # the share of a set's recordings that may be unreadable
 
@@ -44,9 +44,9 @@ folds: 0                  # N scores dev by cross-validation over the train and 
 seeds: 1                  # N trains each network N times, to show the spread over seeds
 
 report:
-  by: []                  # further spk2NAME or utt2NAME tables to break the scores down by
+  by: []                  # further columns or tables to break the scores down by
 
 card: null                # for the model's card: its data, their licences and its limits
 
-device: auto              # cpu or cuda; auto takes a GPU of this machine that has 6 GB free
+device: auto              # or cpu, cuda, cuda:N; auto takes this machine's GPU if it has room
 seed: 0

@@ -1,5 +1,5 @@
 # Remove the # before a setting to use it. Usual names and spellings need none, and stage 0 says
-# which one settles what is in doubt. `./run.sh --stop-stage 0` shows what was understood.
+# which one settles what is in doubt. This folder's `run.sh --stop-stage 0` shows what was understood.
 
 # A folder with recordings and their tables, a table, or Kaldi data directories.
 corpus: null
@@ -41,4 +41,4 @@ corpus: null
 
 # systems: modern                           # the most accurate; downloads encoders
 # features.xvector: xvector.scp             # a stream of your own, for any system's inputs
-# device: cuda
+# device: cpu      # or cuda; by default this machine's GPU, if it has room
