@@ -41,4 +41,4 @@ corpus: null
 
 # systems: modern                           # the most accurate; downloads encoders
 # features.xvector: xvector.scp             # a stream of your own, for any system's inputs
-# device: cpu      # or cuda; by default this machine's GPU, if it has room
+# device: cpu                               # or cuda; by default this machine's GPU, if it has room

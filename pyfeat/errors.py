@@ -38,9 +38,10 @@ def as_exit_status(
     *also: type[Exception], wrong_call: type[UserError] = WrongCall
 ) -> Iterator[None]:
     """For a command: a fault that the user can mend ends it with one line."""
+    faults: tuple[type[Exception], ...] = UserError, OSError, *also
     try:
         yield
-    except (UserError, OSError, *also) as error:
+    except faults as error:
         print(f"error: {describe_error(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, wrong_call) else 1)
     except KeyboardInterrupt:

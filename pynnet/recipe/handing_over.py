@@ -11,8 +11,8 @@ from pynnet.recipe.locations import ROOT
 def to_recipe(*words: str | Path) -> NoReturn:
     sys.stdout.flush()
     environment = os.environ | {"VOXAGE_INSTALLED_PYTHON": sys.executable}
-    os.execvpe("bash", ["bash", ROOT / "run.sh", *words], environment)
+    os.execvpe("bash", ("bash", ROOT / "run.sh", *words), environment)
 
 
 def to_script(name: str, *words: str | Path) -> NoReturn:
-    os.execv(sys.executable, [sys.executable, ROOT / "steps" / f"{name}.py", *words])
+    os.execv(sys.executable, (sys.executable, ROOT / "steps" / f"{name}.py", *words))
