@@ -84,16 +84,13 @@ def test_the_whole_survey(browser, copy, language, width, titles):
             tab_to(browser, "[name=gender]")
             press(browser, Keys.ARROW_DOWN, Keys.TAB, "12", Keys.ENTER)
         expect(browser, titles[2])
-        longer = (
-            "for (const td of document.querySelectorAll('td')) td.append('Naissoost'.repeat(2))"
-        )
-        browser.execute_script(longer)
-        expect(browser, titles[2])
         assert browser.find_element("tag name", "html").get_attribute("lang") == language
         rows = browser.find_elements("css selector", "table:last-of-type tbody td:nth-child(3)")
         assert [row.text for row in rows] == [
             {"en": "Male, 12", "et": "Meessoost, 12"}[language]
         ] * 3
+        browser.execute_script("document.querySelector('tbody td').append('Naissoost'.repeat(9))")
+        expect(browser, titles[2])
         tab_to(browser, "button")
         press(browser, Keys.ENTER)
         expect(browser, titles[0])
