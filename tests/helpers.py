@@ -131,8 +131,10 @@ class Recipe:
         )
 
     def log(self, step):
-        path = self.exp / "log" / f"{step}.log"
-        return path.read_text() if path.exists() else ""
+        try:
+            return (self.exp / "log" / f"{step}.log").read_text()
+        except FileNotFoundError:  # a step that starts anew removes it
+            return ""
 
     def score(self, system, trait, metric, subset="all"):
         wanted = [system, "test", subset, trait, metric]

@@ -183,7 +183,8 @@ def test_a_whole_run_in_one_batch_job_resumes_when_it_is_requeued(slurm, copy):
     wait_until(lambda: "iteration 4 " in copy.log("train_extractor"))
     call("scontrol", "requeue", job)
     until(lambda: slurm()[0][2] == "PENDING")
-    call("scontrol", "update", f"job={job}", "StartTime=now")
+    # Slurm would wait two minutes, and refuses a start within the second of the requeue.
+    call("scontrol", "update", f"job={job}", "StartTime=now+2")
     until(lambda: not slurm())
     assert "lowered to the 1 cores" in output.read_text()
     assert "train_extractor took" in output.read_text()
