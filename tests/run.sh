@@ -9,6 +9,8 @@ cd "$(dirname "$0")/.."
 . ./path.sh
 
 unset PYTHONDONTWRITEBYTECODE # the tests start Python about a thousand times
+# Tests run side by side, where threads that spin while they wait take the others' cores.
+export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OMP_WAIT_POLICY=passive
 ruff check .
 ruff format --check .
 shellcheck -x ./*.sh conf/cmd.sh steps/*.sh egs/*/run.sh tests/run.sh .ci/run

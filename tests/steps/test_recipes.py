@@ -14,8 +14,12 @@ from tests.helpers import Recipe, sets, voxage, wait_until
 
 def test_the_demo(tmp_path):
     recipe = Recipe(tmp_path)
-    shorter = (f"system.ivector_dnn_{trait}.training.epochs=4" for trait in ("gender", "age"))
-    result = recipe.run(*sets("ivector.passes=1", *shorter))
+    smaller = (
+        f"system.ivector_dnn_{trait}.{change}"
+        for trait in ("gender", "age")
+        for change in ("training.epochs=4", "layers=[{dense: 256}]")
+    )
+    result = recipe.run(*sets("ubm.gaussians=32", "ivector.passes=1", *smaller))
     assert "synthetic" in result.stdout
     assert "synthetic" in (recipe.exp / "RESULTS.md").read_text()
     assert next(iter(Stream(recipe.exp / "ivectors/test/ivector.scp").values())).shape == (600,)
@@ -34,8 +38,11 @@ def test_the_demo(tmp_path):
 
 @pytest.fixture(scope="module")
 def mini_call(mini_corpus):
-    shorter = "systems=ivector_dnn_gender", "system.ivector_dnn_gender.training.epochs=12"
-    sizes = sets("ubm.gaussians=64", "ubm.covariance=full", "ivector.passes=8", *shorter)
+    network = "layers=[{dense: 500, dropout: 0.5}]", "training.epochs=50", "training.patience=50"
+    sizes = sets("ubm.gaussians=32", "ubm.covariance=full", "ivector.passes=8")
+    sizes += sets(
+        "systems=ivector_dnn_gender", *(f"system.ivector_dnn_gender.{k}" for k in network)
+    )
     return ["--recipe", "speechocean762", "--corpus", mini_corpus, *sizes]
 
 

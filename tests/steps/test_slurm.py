@@ -175,7 +175,7 @@ def test_a_whole_run_in_one_batch_job_resumes_when_it_is_requeued(slurm, copy):
         3,
         "--nj",
         9,
-        *sets("ivector.passes=300"),
+        *sets("ivector.passes=200"),
     )
     output = copy.work / "job.out"
     batch = "sbatch", "--parsable", "-c1", "--open-mode=append", f"--output={output}", "run.sh"

@@ -17,7 +17,7 @@ from pyfeat.kaldi.archives import Stream
 from pyfeat.tsv import read_tsv
 from tests.helpers import ENVIRONMENT, QUICK, Recipe, sets, wait_until
 
-LONG_EXTRACTOR = ["--stage", 3, "--stop-stage", 3, *sets("ivector.passes=300")]
+LONG_EXTRACTOR = ["--stage", 3, "--stop-stage", 3, *sets("ivector.passes=200")]
 
 
 @pytest.fixture
