@@ -6,7 +6,10 @@ place. Factoring and inverting by panels is nearly all matrix products, which is
 LAPACK at these sizes and runs unchanged on a GPU.
 """
 
+import contextlib
 from collections.abc import Iterator
+
+import numpy as np
 
 from pyfeat.device import Array, Device
 from pyfeat.pieces import slices
@@ -14,6 +17,9 @@ from pyfeat.pieces import slices
 PANEL_ROWS = 48
 SMALL_INVERSE = 24
 TILE_MATRICES = 8  # factored together; more of them fall out of the cache
+# Where many frames fall on few Gaussians, float32 loses a matrix's small eigenvalues among its
+# large terms, and it has no factor. Its diagonal is then raised by these shares, until it has.
+ROUNDING_MARGINS = (1e-5, 1e-4, 1e-3, 1e-2)
 
 
 class Packing:
@@ -34,6 +40,15 @@ class Packing:
         for rows, panel in self.panels(out):
             panel[:] = matrices[:, rows, rows.start :]
 
+    def raise_diagonal(self, packed: Array, share: float, device: Device) -> Array:
+        """By this share of itself, in place. Returns what was added."""
+        added = device.empty(len(packed), self.dim)
+        for rows, panel in self.panels(packed):
+            diagonal = device.indices(np.arange(rows.stop - rows.start))
+            added[:, rows] = share * panel[:, diagonal, diagonal]
+            panel[:, diagonal, diagonal] += added[:, rows]
+        return added
+
     def unpack(self, packed: Array, out: Array) -> None:
         for rows, panel in self.panels(packed):
             out[:, rows.start :, rows] = panel.mT
@@ -44,10 +59,17 @@ class Factors:
     """The Cholesky factors A = U' U of a batch, with U's diagonal blocks kept inverted."""
 
     def __init__(self, packed: Array, packing: Packing, device: Device) -> None:
-        xp = device.xp
         self._device, self._rows = device, packing.rows
-        self._u = u = device.empty(len(packed), packing.dim, packing.dim)
+        self._u = device.empty(len(packed), packing.dim, packing.dim)
         self._diagonal = device.empty(len(packed), packing.dim)
+        for margin in ROUNDING_MARGINS:
+            with contextlib.suppress(device.xp.linalg.LinAlgError):
+                return self._factor(packed, packing)
+            packing.raise_diagonal(packed, margin, device)
+        self._factor(packed, packing)
+
+    def _factor(self, packed: Array, packing: Packing) -> None:
+        xp, u = self._device.xp, self._u
         self._whiteners = []  # per panel, the inverse of its diagonal block of U'
         for rows, panel in packing.panels(packed):
             above, height = slice(0, rows.start), rows.stop - rows.start

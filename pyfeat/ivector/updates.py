@@ -79,11 +79,7 @@ def _update_projections(
         own = slope[:, :, None] * slope[:, None, :] * w0_moments[:, :1, None]
         cross -= slope[:, :, None] * w0_moments[:, None, :]
         cross[:, :, 0] += offset * (total - slope * first[:, :1])
-        ridge = device.empty(*first.shape)
-        for rows, panel in sums.packing.panels(second):
-            diagonal = device.indices(np.arange(rows.stop - rows.start))
-            ridge[:, rows] = RIDGE * panel[:, diagonal, diagonal]
-            panel[:, diagonal, diagonal] += ridge[:, rows]
+        ridge = sums.packing.raise_diagonal(second, RIDGE, device)
         change = Factors(second, sums.packing, device).solve(cross)
         explained = change @ (cross + change * ridge[:, None]).mT + shared + shared.mT - own
         change[:, :, 0] += slope

@@ -149,3 +149,19 @@ def test_an_utterance_that_touches_few_gaussians_gets_the_same_ivector(xp):
     few[:, 2:] += 1
     alone, together = (next(estimator.ivectors(each)) for each in ([few], [few, all_of_them]))
     np.testing.assert_allclose(alone, together, rtol=1e-3, atol=1e-5)
+
+
+@pytest.mark.parametrize("xp", [np, torch])
+@pytest.mark.parametrize(("frames", "spread"), [(200, 0.035), (5000, 0.1), (5000, 0.035)])
+def test_long_or_steady_sounds_on_few_gaussians_train_in_float32(tmp_path, xp, frames, spread):
+    """Each settles some dimensions sharply, and leaves the rest to the prior."""
+    rng = np.random.default_rng(0)
+    centres, directions = rng.normal(0, 9, (8, 20)), rng.normal(0, spread / 2, (8, 20, 3))
+    ubm = DiagGmm.of(np.full(8, 1 / 8), centres, np.full_like(centres, 2 * spread**2))
+    sounds = {}
+    for index in range(120):
+        means = (centres + directions @ rng.normal(size=3))[rng.choice(rng.choice(8, 2), frames)]
+        sounds[index] = np.float32(means + rng.normal(0, spread, means.shape))
+    _, objectives = train(tmp_path, Device(xp=xp), sounds, ubm, passes=4)
+    entropy = multivariate_normal(cov=spread**2 * np.eye(20)).entropy()
+    assert objectives[-1] == pytest.approx(-entropy, abs=0.3)
