@@ -35,7 +35,7 @@ def test_edited_labels_keep_the_ivectors_and_are_backed_up_before_stage_0(copy):
 
 
 def test_swapped_ivectors_are_scored_but_give_no_model(copy, finished):
-    copy.run("--stop-stage", 4, *sets("seed=1"))
+    copy.run("--stop-stage", 4, *sets("seed=1", "systems=baseline"))
     for name in ("train", "dev", "test"):
         shutil.copy(finished.exp / f"ivectors/{name}/ivector.scp", copy.exp / "ivectors" / name)
     result = copy.run("--stage", 5)
